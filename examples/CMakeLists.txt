@@ -1,0 +1,27 @@
+add_executable(example-swap swap.cpp)
+target_link_libraries(example-swap PRIVATE cufactor::cufactor)
+cufactor_set_warnings(example-swap)
+
+if(CUFACTOR_HAS_CUDA)
+  add_executable(example-time-loop time_loop.cu)
+  target_link_libraries(example-time-loop PRIVATE cufactor::cufactor)
+  target_compile_definitions(example-time-loop PRIVATE EIGEN_NO_CUDA)  # Eigen runs on the host only here
+  cufactor_set_warnings(example-time-loop)
+endif()
+
+add_library(cufactor_matrix_files STATIC solve/MatrixMarket.cpp)
+target_include_directories(cufactor_matrix_files PUBLIC solve)
+target_link_libraries(cufactor_matrix_files PUBLIC Eigen3::Eigen cufactor::SuiteSparse)
+target_compile_features(cufactor_matrix_files PUBLIC cxx_std_17)
+cufactor_set_warnings(cufactor_matrix_files)
+
+find_package(cxxopts QUIET)
+if(cxxopts_FOUND)
+  add_executable(cufactor-solve solve/Main.cpp)
+  target_link_libraries(cufactor-solve PRIVATE cufactor::sparse cufactor_matrix_files cxxopts::cxxopts)
+  set_target_properties(cufactor-solve PROPERTIES INSTALL_RPATH $ORIGIN/../${CMAKE_INSTALL_LIBDIR})
+  cufactor_set_warnings(cufactor-solve)
+  install(TARGETS cufactor-solve)
+else()
+  message(WARNING "cufactor: cufactor-solve is left out, as it needs cxxopts (libcxxopts-dev on Debian and Ubuntu)")
+endif()

@@ -1,0 +1,3 @@
+#pragma once
+
+#define CUFACTOR_EXPORT __attribute__((visibility("default")))

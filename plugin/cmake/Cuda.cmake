@@ -1,0 +1,21 @@
+# Looks for a CUDA toolkit, and sets CUFACTOR_HAS_CUDA.
+set(CUFACTOR_HAS_CUDA OFF)
+if(CUFACTOR_CUDA)
+  find_package(CUDAToolkit QUIET)  # it also looks outside PATH
+endif()
+if(CUFACTOR_CUDA AND CUDAToolkit_NVCC_EXECUTABLE)
+  if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
+    set(CMAKE_CUDA_COMPILER "${CUDAToolkit_NVCC_EXECUTABLE}" CACHE FILEPATH "CUDA compiler")
+  endif()
+  if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+    # The three generations whose kernels differ. Later cards compile the last one's PTX.
+    set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90)
+  endif()
+  enable_language(CUDA)
+  set(CUFACTOR_HAS_CUDA ON)
+  message(STATUS "cufactor: CUDA ${CUDAToolkit_VERSION}, architectures ${CMAKE_CUDA_ARCHITECTURES}")
+elseif(CUFACTOR_CUDA)
+  message(WARNING "cufactor: no CUDA toolkit found, so this build is host-only. Set CUDAToolkit_ROOT to use the GPU.")
+else()
+  message(STATUS "cufactor: CUFACTOR_CUDA is off, so this build is host-only")
+endif()

@@ -1,0 +1,30 @@
+// All that the solver sees of the CUDA back end. NoDevice.cpp implements it in builds without CUDA.
+#pragma once
+
+#include <cufactor/Options.h>
+
+#include <cstddef>
+#include <memory>
+#include <string>
+
+#include "symbolic/Executor.h"
+#include "symbolic/SymbolicFactor.h"
+
+namespace cufactor::gpu {
+
+/// Empty if the options name a device that can run the kernels. This starts CUDA.
+std::string whyUnusable(const Options& options);
+
+/// The options with their device spelled out, so that it no longer depends on the calling thread.
+Options onCurrentDevice(Options options);
+
+/// `flops` is the work of one factorization.
+std::unique_ptr<Executor> makeExecutor(ScalarType scalar, const SymbolicFactor& symbolic, double flops,
+                                       const Options& options);
+
+/// These three act on the user's device memory, in stream order, and throw for any other. The copies wait.
+void download(const Options& options, void* to, const void* from, std::size_t bytes);
+void upload(const Options& options, void* to, const void* from, std::size_t bytes);
+void fillWithNan(const Options& options, void* memory, std::size_t bytes);
+
+}  // namespace cufactor::gpu

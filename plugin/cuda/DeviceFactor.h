@@ -1,0 +1,17 @@
+#pragma once
+
+#include "cuda/Tasks.h"
+#include "support/Scalar.h"
+
+namespace cufactor::gpu {
+
+/// The parts of the plan on the device that more than one phase reads, and the values of L.
+struct DeviceFactor {
+  ScalarType scalar;
+  int size;
+  FrontIndex index{};
+  const PlacedFront* fronts = nullptr;
+  void* values = nullptr;
+};
+
+}  // namespace cufactor::gpu

@@ -1,0 +1,98 @@
+#include "cuda/Factorizer.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace cufactor::gpu {
+
+int factorSharedBytes(const Target& target) {
+  return std::max(target.sharedBlocks * target.blockBytes, productSharedBytes(target.tallTiles ? 2 : 1));
+}
+
+Factorizer::Factorizer(Context& context, const DeviceFactor& factor, const Target& target)
+    : m_context(context),
+      m_factor(factor),
+      m_target(target),
+      m_flags(static_cast<FactorFlags*>(runtime::allocateMapped(sizeof(FactorFlags))), runtime::releaseMapped) {}
+
+void Factorizer::addTo(BufferLayout& layout, const FactorSchedule& schedule) {
+  m_bucketCount = schedule.bucketCount;
+  m_arguments.taskCount = sizeOf(schedule.tasks);
+  m_arguments.counterCount = schedule.counterCount;
+  m_arguments.sharedBlocksPerWarp = m_target.sharedBlocks / kFactorWarps;
+  m_arguments.flags = m_flags.get();
+  layout.addCopy(m_firstBuckets, schedule.firstBuckets);
+  layout.addCopy(m_arguments.tasks, schedule.tasks);
+  layout.addCopy(m_arguments.childLinks, schedule.childLinks);
+  layout.addCopy(m_arguments.childTargets, schedule.childTargets);
+  layout.addCopy(m_arguments.childSpans, schedule.childSpans);
+  layout.addFilled(m_arguments.counters, schedule.counterCount * sizeof(int), 0);
+  layout.add(m_arguments.nextCounters, schedule.counterCount * sizeof(int));
+  layout.add(m_arguments.updates, static_cast<std::size_t>(schedule.updateBlocks) * m_target.blockBytes);
+}
+
+void Factorizer::bind(const Pattern& pattern, const SparseView& source) {
+  m_pattern = nullptr;
+  StoredEntries& entries = m_arguments.pattern = pattern.entries();
+  EntryMap& map = m_arguments.entryMap;
+  const bool inPlace = source.onDevice && !source.wideIndices;
+  BufferLayout layout;
+  layout.addCopy(entries.offsets, inPlace ? source.offsets : entries.offsets, (entries.size + 1) * sizeof(int));
+  layout.addCopy(entries.indices, inPlace ? source.indices : entries.indices, entries.count * sizeof(int));
+  if (entries.duplicates != nullptr) layout.addCopy(entries.duplicates, pattern.duplicates());
+  layout.addFilled(map.buckets, (m_bucketCount + 1) * sizeof(Bucket), 0);
+  layout.add(map.sources, pattern.readCount() * sizeof(*map.sources));
+  layout.add(map.targets, pattern.readCount() * sizeof(*map.targets));
+  layout.place(m_context, m_binding);
+  if (!source.onDevice) m_context.reserve(m_values, entries.count * bytesOf(m_factor.scalar));
+
+  for (const auto pass : {EntryMapArguments::kCount, EntryMapArguments::kReserve, EntryMapArguments::kFill}) {
+    m_context.launchOver(entryMapKernel(), pass == EntryMapArguments::kReserve ? m_bucketCount : entries.count,
+                         {pass, entries, m_factor.index, m_firstBuckets, m_bucketCount, map});
+  }
+  runtime::synchronize(m_context.stream());  // the source is the user's again on return
+  const int choreItems = std::max({m_arguments.counterCount, entries.size + 1, entries.count});
+  m_arguments.ticketCount = m_arguments.taskCount + divideUp(choreItems, kFactorChoreItems);
+  m_arguments.fronts = m_factor.fronts;
+  m_arguments.factor = m_factor.values;
+  m_pattern = &pattern;
+}
+
+void Factorizer::takeOperands(const SparseView& matrix) {
+  const std::size_t valueBytes = m_pattern->storedCount() * bytesOf(m_factor.scalar);
+  m_arguments.userOffsets = matrix.onDevice ? matrix.offsets : nullptr;
+  m_arguments.userIndices = matrix.indices;
+  m_arguments.wideIndices = matrix.wideIndices;
+  m_arguments.values = matrix.values;
+  if (matrix.onDevice) {
+    requireDeviceMemory(matrix.offsets, "the offsets");
+    if (valueBytes == 0) return;
+    requireDeviceMemory(matrix.indices, "the column indices");
+    requireDeviceMemory(matrix.values, "the values");
+  } else {
+    m_context.reserve(m_values, valueBytes);
+    runtime::copy(m_values.get(), matrix.values, valueBytes, m_context.stream());
+    m_arguments.values = m_values.get();
+  }
+}
+
+FactorOutcome Factorizer::factorize(const SparseView& matrix, double shift) {
+  takeOperands(matrix);
+  m_arguments.shift = shift;
+  *m_flags = {};
+  m_context.launch(factorKernel(m_factor.scalar, m_target.tallTiles),
+                   std::min(m_target.residentBlocks, m_arguments.ticketCount), factorSharedBytes(m_target), m_arguments);
+  const int* usedCounters = m_arguments.counters;
+  std::swap(m_arguments.counters, m_arguments.nextCounters);
+  const bool matchesOnHost = matrix.onDevice || m_pattern->matches(matrix);
+  runtime::synchronize(m_context.stream());
+
+  if (!matchesOnHost || m_flags->otherPattern != 0) return {FactorOutcome::kOtherPattern};
+  if (m_flags->badPivot == 0) return {FactorOutcome::kFactored};
+  int fromEnd = 0;
+  runtime::copy(&fromEnd, usedCounters + kFailureCounter, sizeof fromEnd, m_context.stream());
+  runtime::synchronize(m_context.stream());
+  return {FactorOutcome::kBadPivot, m_factor.size - fromEnd};
+}
+
+}  // namespace cufactor::gpu

@@ -1,0 +1,120 @@
+// The kernels' arguments and handles: all that the host code knows of them.
+#pragma once
+
+#include <cufactor/detail/Views.h>
+
+#include <cstdint>
+
+#include "cuda/Runtime.h"
+#include "cuda/Tasks.h"
+#include "support/StoredEntries.h"
+
+namespace cufactor::gpu {
+
+/// The entries of A by bucket. Within a bucket their order is arbitrary, and no two have one target.
+struct EntryMap {
+  Bucket* buckets;
+  int* sources;  ///< Positions in the user's values.
+  std::uint16_t* targets;
+};
+
+/// In host memory that the device writes to, so that a good run needs no copy back.
+struct FactorFlags {
+  int badPivot;
+  int otherPattern;
+};
+
+/// The blocks with a ticket past the tasks compare this many indices each, and clear this many counters.
+constexpr int kFactorChoreItems = 4096;
+
+struct FactorArguments {
+  const FactorTask* tasks;
+  int taskCount;
+  int ticketCount;
+  int sharedBlocksPerWarp;
+  const PlacedFront* fronts;
+  const ChildLink* childLinks;
+  const std::uint8_t* childTargets;
+  const ChildSpan* childSpans;
+  EntryMap entryMap;
+  StoredEntries pattern;
+
+  const void* userOffsets;  ///< To compare with `pattern`; null if the host does that.
+  const void* userIndices;
+  bool wideIndices;
+  const void* values;
+  double shift;
+
+  void* factor;
+  void* updates;
+  int* counters;      ///< All zero.
+  int* nextCounters;  ///< To be cleared for the next run.
+  int counterCount;
+  FactorFlags* flags;
+};
+
+/// A solve takes one right-hand side, or groups of this many.
+constexpr int kGroupColumns = 8;
+/// The first tickets of a solve each empty this many bytes of mailboxes.
+constexpr int kSolveChoreBytes = 1 << 16;
+
+struct SolveCounters {
+  int ticket;
+  int choresDone;
+};
+
+struct SolveArguments {
+  const SolveTask* tasks;
+  int forwardTickets;
+  int taskTickets;
+  int choresPerGroup;
+  int groups;
+  int size;
+  const int* permutation;
+  const int* rows;
+  const int* slotOfRow;    ///< For each update row, the slot through which it goes to the parent.
+  const int* slotOffsets;  ///< For each row of each front, its first slot.
+  const void* factor;
+
+  /// For each group: the forward result, the solution, and the slots. Between solves, all are empty but the solution.
+  void* mailboxes;
+  std::int64_t mailboxRows;
+  SolveCounters* counters;  ///< Zero between solves.
+
+  const void* b;
+  void* x;
+  std::int64_t bStride;
+  std::int64_t xStride;
+  int columns;
+};
+
+struct EntryMapArguments {
+  enum Pass : int { kCount, kReserve, kFill };
+
+  Pass pass;
+  StoredEntries pattern;
+  FrontIndex index;
+  const int* firstBuckets;  ///< For each front; -1 unless it is tiled.
+  int bucketCount;
+  EntryMap entryMap;  ///< The buckets start as zeros, and one more follows them, for the total.
+};
+
+struct DiagonalArguments {
+  int size;
+  const int* frontOfColumn;
+  const PlacedFront* fronts;
+  const void* factor;
+  double* diagonal;
+};
+
+/// Four stages of 1 KB for each block row of both operands.
+constexpr int productSharedBytes(int tileRows) { return 4 * (tileRows + 1) * kTileBlocks * 1024; }
+
+/// `tallTiles` is for double only.
+Kernel<FactorArguments> factorKernel(detail::ScalarType scalar, bool tallTiles);
+Kernel<SolveArguments> solveKernel(detail::ScalarType scalar, bool grouped);
+/// These two take a thread an item.
+Kernel<EntryMapArguments> entryMapKernel();
+Kernel<DiagonalArguments> diagonalKernel(detail::ScalarType scalar);
+
+}  // namespace cufactor::gpu

@@ -1,0 +1,116 @@
+#include "cuda/Runtime.h"
+
+#include <cuda_runtime_api.h>
+#include <cufactor/Error.h>
+#include <nvtx3/nvToolsExt.h>
+
+#include "support/Array.h"
+
+namespace cufactor::gpu::runtime {
+namespace {
+
+void check(cudaError_t status, const char* action) {
+  if (status != cudaSuccess) throw Error(std::string("CUDA failed to ") + action + ": " + cudaGetErrorString(status));
+}
+
+int attribute(cudaDeviceAttr which) {
+  int value = 0;
+  check(cudaDeviceGetAttribute(&value, which, currentDevice()), "describe the device");
+  return value;
+}
+
+}  // namespace
+
+std::string whyUnusable(int device, const KernelHandle& kernel) {
+  int current = 0;
+  cudaError_t status = cudaGetDevice(&current);
+  if (status != cudaSuccess) return cudaGetErrorString(status);
+  const bool other = device >= 0 && device != current;
+  if (other) status = cudaSetDevice(device);
+  if (status != cudaSuccess) return cudaGetErrorString(status);
+  cudaFuncAttributes attributes{};
+  status = cudaFuncGetAttributes(&attributes, kernel.function);
+  if (other) setDevice(current);
+  return status == cudaSuccess ? "" : cudaGetErrorString(status);
+}
+
+int currentDevice() {
+  int device = 0;
+  check(cudaGetDevice(&device), "name the current device");
+  return device;
+}
+
+bool setDevice(int device) noexcept { return cudaSetDevice(device) == cudaSuccess; }
+
+DeviceLimits limits() {
+  const int major = attribute(cudaDevAttrComputeCapabilityMajor);
+  const bool dataCentre = major >= 8 && major <= 10 && attribute(cudaDevAttrComputeCapabilityMinor) == 0;
+  return {attribute(cudaDevAttrMultiProcessorCount), attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin), dataCentre};
+}
+
+void* allocate(std::size_t bytes) {
+  void* memory = nullptr;
+  const cudaError_t status = cudaMalloc(&memory, bytes);
+  if (status == cudaErrorMemoryAllocation) return nullptr;
+  check(status, "allocate device memory");
+  return memory;
+}
+
+void release(void* memory) noexcept { cudaFree(memory); }
+
+std::size_t freeBytes() {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(cudaMemGetInfo(&free, &total), "count the free memory");
+  return free;
+}
+
+void* allocateMapped(std::size_t bytes) {
+  void* memory = nullptr;
+  const cudaError_t status = cudaHostAlloc(&memory, bytes, cudaHostAllocMapped);
+  if (status == cudaErrorMemoryAllocation) throwHostOutOfMemory(bytes);
+  check(status, "allocate pinned memory");
+  return memory;
+}
+
+void releaseMapped(void* memory) noexcept { cudaFreeHost(memory); }
+
+bool isDeviceMemory(const void* pointer) {
+  cudaPointerAttributes attributes{};
+  check(cudaPointerGetAttributes(&attributes, pointer), "look up a pointer");
+  return attributes.type == cudaMemoryTypeManaged ||
+         (attributes.type == cudaMemoryTypeDevice && attributes.device == currentDevice());
+}
+
+void copy(void* to, const void* from, std::size_t bytes, Stream stream) {
+  if (bytes > 0) check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream), "copy memory");
+}
+
+void fill(void* memory, int byte, std::size_t bytes, Stream stream) {
+  if (bytes > 0) check(cudaMemsetAsync(memory, byte, bytes, stream), "fill memory");
+}
+
+void synchronize(Stream stream) { check(cudaStreamSynchronize(stream), "finish the work on the stream"); }
+
+bool differsByThread(Stream stream) { return stream == cudaStreamPerThread; }
+
+int prepare(const KernelHandle& kernel, int sharedBytes) {
+  check(cudaFuncSetAttribute(kernel.function, cudaFuncAttributeMaxDynamicSharedMemorySize, sharedBytes),
+        "give a kernel its shared memory");
+  int blocks = 0;
+  check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel.function, kernel.threads, sharedBytes),
+        "compute a kernel's occupancy");
+  return blocks;
+}
+
+void launch(const KernelHandle& kernel, int blocks, int sharedBytes, const void* arguments, Stream stream) {
+  void* parameter = const_cast<void*>(arguments);
+  check(cudaLaunchKernel(kernel.function, dim3(blocks), dim3(kernel.threads), &parameter, sharedBytes, stream),
+        "launch a kernel");
+}
+
+void pushRange(const char* name) noexcept { nvtxRangePushA(name); }
+
+void popRange() noexcept { nvtxRangePop(); }
+
+}  // namespace cufactor::gpu::runtime

@@ -1,0 +1,110 @@
+#include "cuda/Substituter.h"
+
+#include <cufactor/Error.h>
+
+#include <algorithm>
+
+#include "cuda/Tuning.h"
+#include "symbolic/Executor.h"
+
+namespace cufactor::gpu {
+namespace {
+
+constexpr int kEmptyMailboxByte = 0xff;
+
+}  // namespace
+
+Substituter::Substituter(Context& context, const DeviceFactor& factor, const Target& target)
+    : m_context(context),
+      m_factor(factor),
+      m_scalarBytes(static_cast<std::int64_t>(bytesOf(factor.scalar))),
+      m_sharedBytes(target.sharedBlocks * target.blockBytes),
+      m_singleBlocks(residentBlocks(solveKernel(factor.scalar, false), m_sharedBytes)) {}
+
+void Substituter::addTo(BufferLayout& layout, const SymbolicFactor& symbolic, const SolveSchedule& schedule) {
+  m_arguments.size = symbolic.size();
+  m_arguments.forwardTickets = schedule.forwardTickets;
+  m_arguments.taskTickets = static_cast<int>(schedule.tasks.size() / kSolveWarps);
+  m_arguments.mailboxRows =
+      checkedCount(std::int64_t{2} * symbolic.size() + sizeOf(symbolic.rows), "rows in all its fronts and solutions");
+  layout.addCopy(m_arguments.tasks, schedule.tasks);
+  layout.addCopy(m_arguments.permutation, symbolic.permutation);
+  layout.addCopy(m_arguments.slotOfRow, schedule.slotOfRow);
+  layout.addCopy(m_arguments.slotOffsets, schedule.slotOffsets);
+  layout.addFilled(m_arguments.counters, sizeof(SolveCounters), 0);
+  layout.addFilled(m_arguments.mailboxes, m_arguments.mailboxRows * m_scalarBytes, kEmptyMailboxByte);
+}
+
+void Substituter::solve(const SolveView& operands) {
+  if (operands.onDevice) {
+    requireDeviceMemory(operands.b, "b");
+    requireDeviceMemory(operands.x, "x");
+  }
+  forEachPass(operands, reserveForPass(operands), m_scalarBytes,
+              [&](const SolveView& pass) { pass.onDevice ? launch(pass) : solveFromHost(pass); });
+  if (!operands.onDevice || runtime::differsByThread(m_context.stream())) runtime::synchronize(m_context.stream());
+}
+
+void* Substituter::staging(std::size_t bytes) {
+  m_context.reserve(m_staging, bytes);
+  return m_staging.get();
+}
+
+/// Returns how many columns one launch takes: fewer where memory is short.
+int Substituter::reserveForPass(const SolveView& operands) {
+  const auto reserve = [&](int columns) {
+    if (!operands.onDevice) staging(operands.rows * columns * m_scalarBytes);
+    if (columns == 1) return;
+    if (m_groupBlocks == 0) m_groupBlocks = residentBlocks(solveKernel(m_factor.scalar, true), m_sharedBytes);
+    const std::size_t bytes = m_arguments.mailboxRows * m_scalarBytes * kGroupColumns * divideUp(columns, kGroupColumns);
+    if (m_context.reserve(m_groupMailboxes, bytes)) {
+      runtime::fill(m_groupMailboxes.get(), kEmptyMailboxByte, bytes, m_context.stream());
+    }
+  };
+  int columns = static_cast<int>(std::min<std::int64_t>(operands.cols, std::int64_t{kGroupsPerLaunch} * kGroupColumns));
+  for (;; columns = columns > kGroupColumns ? kGroupColumns : 1) {
+    try {
+      reserve(columns);
+      return columns;
+    } catch (const OutOfMemory&) {
+      if (columns == 1) throw;
+      m_staging.reset();
+    }
+  }
+}
+
+void Substituter::launch(const SolveView& pass) {
+  const bool grouped = pass.cols > 1;
+  const int width = grouped ? kGroupColumns : 1;
+  SolveArguments arguments = m_arguments;
+  arguments.rows = m_factor.index.rows;
+  arguments.factor = m_factor.values;
+  if (grouped) arguments.mailboxes = m_groupMailboxes.get();
+  arguments.columns = static_cast<int>(pass.cols);
+  arguments.groups = divideUp(arguments.columns, width);
+  arguments.choresPerGroup = divideUp(arguments.size, static_cast<int>(kSolveChoreBytes / (width * m_scalarBytes)));
+  arguments.b = pass.b;
+  arguments.x = pass.x;
+  arguments.bStride = pass.bStride;
+  arguments.xStride = pass.xStride;
+  const int tickets = (arguments.choresPerGroup + arguments.taskTickets) * arguments.groups;
+  m_context.launch(solveKernel(m_factor.scalar, grouped), std::min(grouped ? m_groupBlocks : m_singleBlocks, tickets),
+                   m_sharedBytes, arguments);
+}
+
+void Substituter::solveFromHost(const SolveView& pass) {
+  const auto copyColumns = [&](void* to, std::int64_t toStride, const void* from, std::int64_t fromStride) {
+    const std::int64_t together = toStride == fromStride ? pass.cols : 1;
+    for (std::int64_t column = 0; column < pass.cols; column += together) {
+      runtime::copy(static_cast<char*>(to) + column * toStride * m_scalarBytes,
+                    static_cast<const char*>(from) + column * fromStride * m_scalarBytes,
+                    together * pass.rows * m_scalarBytes, m_context.stream());
+    }
+  };
+  void* staged = m_staging.get();
+  copyColumns(staged, pass.rows, pass.b, pass.bStride);
+  launch({staged, staged, pass.rows, pass.rows, pass.rows, pass.cols, true});
+  copyColumns(pass.x, pass.xStride, staged, pass.rows);
+}
+
+}  // namespace cufactor::gpu

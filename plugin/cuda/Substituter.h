@@ -1,0 +1,39 @@
+// The host's side of the solve kernel.
+#pragma once
+
+#include "cuda/Context.h"
+#include "cuda/DeviceFactor.h"
+#include "cuda/Kernels.h"
+#include "cuda/schedule/Schedule.h"
+
+namespace cufactor::gpu {
+
+/// Calls must not overlap. Their kernels share scratch space, which the stream's order makes safe.
+class Substituter {
+ public:
+  Substituter(Context& context, const DeviceFactor& factor, const Target& target);
+
+  /// Asks for its part of the plan, and scratch space for one right-hand side. The layout must be placed before any
+  /// other call.
+  void addTo(BufferLayout& layout, const SymbolicFactor& symbolic, const SolveSchedule& schedule);
+  void solve(const SolveView& operands);
+  /// Device memory for values on their way from or to the host.
+  void* staging(std::size_t bytes);
+
+ private:
+  int reserveForPass(const SolveView& operands);
+  void launch(const SolveView& pass);
+  void solveFromHost(const SolveView& pass);
+
+  Context& m_context;
+  const DeviceFactor& m_factor;
+  std::int64_t m_scalarBytes;
+  int m_sharedBytes;
+  int m_singleBlocks;
+  int m_groupBlocks = 0;
+  SolveArguments m_arguments{};  ///< For one right-hand side.
+  Buffer m_groupMailboxes;
+  Buffer m_staging;
+};
+
+}  // namespace cufactor::gpu

@@ -1,0 +1,87 @@
+// A front as a task of the factor kernel sees it: its memory, its counters, and the entries of A that it takes.
+#pragma once
+
+#include "cuda/Kernels.h"
+#include "cuda/kernels/Blocks.cuh"
+
+namespace cufactor::gpu {
+
+#ifdef CUFACTOR_TRACE
+__device__ unsigned long long* g_trace;
+__shared__ int g_ticket;
+CUFACTOR_DEVICE void mark(int k) {
+  if (g_trace && threadIdx.x == 0) { unsigned long long t; asm volatile("mov.u64 %0,%%globaltimer;" : "=l"(t)); g_trace[g_ticket * 16ll + k] = k == 0 || k == 7 ? t : 0; g_trace[g_ticket * 16ll + 8 + k] = clock64(); }
+}
+#else
+CUFACTOR_DEVICE void mark(int) {}
+#endif
+
+template <class T>
+struct ActiveFront : PlacedFront {
+  const FactorArguments& arguments;
+  FrontShape shape;
+
+  CUFACTOR_DEVICE ActiveFront(const FactorArguments& all, int index)
+      : PlacedFront(all.fronts[index]), arguments(all), shape(front) {}
+
+  CUFACTOR_DEVICE Block<T>* factor() const { return static_cast<Block<T>*>(arguments.factor) + factorOffset; }
+  CUFACTOR_DEVICE Block<T>* updateAt(int offset) const { return static_cast<Block<T>*>(arguments.updates) + offset; }
+  CUFACTOR_DEVICE int* rowCounter(int tile) const { return arguments.counters + firstRowCounter + tile; }
+
+  template <int Warps>
+  CUFACTOR_DEVICE void awaitChildren(Team<Warps> team) const {
+    if (awaitedCount > 0 && team.thread() == 0) awaitCount(arguments.counters + awaitedCounter, awaitedCount);
+    team.sync();
+  }
+
+  /// Records the failure, and lets no further task start. Those under way run to their end, so none waits in vain.
+  CUFACTOR_DEVICE void reportBadPivot(int pivot) const {
+    const int column = front.firstPivot + lesser(pivot, front.pivots - 1);
+    atomicRaise(arguments.counters + kFailureCounter, arguments.pattern.size - column);
+    atomicRaise(arguments.counters + kTicketCounter, arguments.taskCount);
+    arguments.flags->badPivot = 1;
+  }
+
+  /// Sets `count` blocks of shared memory to a bucket's entries and zeros. The team has synchronized on return.
+  template <int Warps>
+  CUFACTOR_DEVICE void loadEntries(Block<T>* blocks, int count, Bucket bucket, Team<Warps> team) const {
+    constexpr int kBatch = 4;  // loads in flight
+    const EntryMap& map = arguments.entryMap;
+    for (int block = team.warp; block < count; block += Warps) blocks[block][team.lane] = {};
+    team.sync();
+    for (int first = bucket.begin + team.thread(); first < bucket.end; first += kBatch * team.kThreads) {
+      int sources[kBatch];
+      int targets[kBatch];
+      T values[kBatch];
+      CUFACTOR_UNROLL
+      for (int k = 0; k < kBatch; ++k) {
+        const int entry = first + k * team.kThreads < bucket.end ? first + k * team.kThreads : first;
+        sources[k] = map.sources[entry];
+        targets[k] = map.targets[entry];
+      }
+      const auto loadValues = [&](const int* duplicates) {
+        CUFACTOR_UNROLL
+        for (int k = 0; k < kBatch; ++k) values[k] = summedValue(static_cast<const T*>(arguments.values), duplicates, sources[k]);
+      };
+      arguments.pattern.duplicates == nullptr ? loadValues(nullptr) : loadValues(arguments.pattern.duplicates);
+      CUFACTOR_UNROLL
+      for (int k = 0; k < kBatch; ++k) {
+        entriesOf(blocks)[targets[k] & ~kConjugateTarget] = (targets[k] & kConjugateTarget) != 0 ? conjugated(values[k]) : values[k];
+      }
+    }
+    team.sync();
+  }
+
+  /// Adds the shift to the diagonal of a triangle that starts at `firstPivot`, and makes the padding an identity.
+  template <int Warps>
+  CUFACTOR_DEVICE void completeDiagonal(Block<T>* blocks, int firstPivot, int count, Team<Warps> team) const {
+    for (int k = team.thread(); k < count * kBlockSize; k += team.kThreads) {
+      T& entry = entriesOf(blocks)[entryRowOffset(k) + entryColumnOffset(k)];
+      Real<T> value = realPart(entry) + static_cast<Real<T>>(arguments.shift);
+      if constexpr (kIsComplex<T>) value += 0 * entry.im;  // it counts only if it is not finite
+      entry = fromReal<T>(firstPivot + k < front.pivots ? value : 1);
+    }
+  }
+};
+
+}  // namespace cufactor::gpu

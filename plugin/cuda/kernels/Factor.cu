@@ -1,0 +1,83 @@
+// The factorization: one persistent kernel, whose thread blocks work through the schedule's tickets.
+#include "cuda/kernels/SmallFront.cuh"
+#include "cuda/kernels/Tile.cuh"
+
+namespace cufactor::gpu {
+namespace {
+
+using FactorTeam = Team<kFactorWarps>;
+
+template <class Index>
+CUFACTOR_DEVICE bool differs(const void* user, const int* own, int begin, int end) {
+  bool different = false;
+  for (int k = begin; k < end; k += FactorTeam::kThreads) different |= static_cast<const Index*>(user)[k] != own[k];
+  return different;
+}
+
+/// The last tickets are drawn while the top of the tree leaves most of the card idle, so this work costs nothing.
+CUFACTOR_DEVICE void doChore(const FactorArguments& arguments, int chore, FactorTeam team) {
+  const int begin = chore * kFactorChoreItems + team.thread();
+  const auto endOf = [&](int count) { return lesser((chore + 1) * kFactorChoreItems, count); };
+  for (int k = begin; k < endOf(arguments.counterCount); k += team.kThreads) arguments.nextCounters[k] = 0;
+  if (arguments.userOffsets == nullptr) return;
+
+  const auto differsWithin = [&](const void* user, const int* own, int first, int count) {
+    const int start = greater(begin, first + team.thread());
+    return arguments.wideIndices ? differs<std::int64_t>(user, own, start, endOf(count)) : differs<int>(user, own, start, endOf(count));
+  };
+  const StoredEntries& pattern = arguments.pattern;
+  if (differsWithin(arguments.userOffsets, pattern.offsets, 0, pattern.size + 1) ||
+      differsWithin(arguments.userIndices, pattern.indices, pattern.offsets[0], pattern.count)) {
+    arguments.flags->otherPattern = 1;
+  }
+}
+
+template <class T, bool TallTiles>
+CUFACTOR_DEVICE void doTask(const FactorArguments& arguments, const FactorTask& record, FactorTeam team) {
+  const int ownFront = record.fronts[team.warp];
+  const FactorTask task = record;
+  auto* shared = static_cast<Block<T>*>(sharedMemory());
+  if (task.kind == FactorTask::kWarpFronts) {
+    if (ownFront >= 0) factorSmallFront(arguments, ownFront, shared + team.warp * arguments.sharedBlocksPerWarp, Team<1>{0, team.lane});
+    syncBlock();
+  } else if (task.kind == FactorTask::kBlockFront) {
+    factorSmallFront(arguments, ownFront, shared, team);
+  } else if (!TallTiles || task.kind == FactorTask::kTile) {
+    Tile<T, 2>(arguments, task, team).run();
+  } else if constexpr (TallTiles) {
+    Tile<T, 4>(arguments, task, team).run();
+  }
+}
+
+template <class T, bool TallTiles>
+CUFACTOR_KERNEL(FactorTeam::kThreads, TallTiles || sizeof(T) > 8 ? 2 : 3)
+void factorize(CUFACTOR_ARGUMENTS FactorArguments arguments) {
+  for (;;) {
+    const int ticket = drawTicket(arguments.counters + kTicketCounter);
+    if (ticket >= arguments.ticketCount) return;
+    const FactorTeam team = FactorTeam::wholeBlock();
+    if (ticket < arguments.taskCount) {
+#ifdef CUFACTOR_TRACE
+      if (threadIdx.x == 0) g_ticket = ticket;
+#endif
+      mark(0);
+      doTask<T, TallTiles>(arguments, arguments.tasks[ticket], team);
+      mark(7);
+    } else {
+      doChore(arguments, ticket - arguments.taskCount, team);
+    }
+  }
+}
+
+}  // namespace
+
+#ifdef CUFACTOR_TRACE
+void setTrace(void* p) { cudaMemcpyToSymbol(g_trace, &p, 8); }
+#endif
+
+Kernel<FactorArguments> factorKernel(detail::ScalarType scalar, bool tallTiles) {
+  if (tallTiles) return kernelOf<FactorArguments, factorize<double, true>>(FactorTeam::kThreads);
+  return withDeviceScalar(scalar, [](auto zero) { return kernelOf<FactorArguments, factorize<decltype(zero), false>>(FactorTeam::kThreads); });
+}
+
+}  // namespace cufactor::gpu

@@ -1,0 +1,197 @@
+#include "cuda/schedule/FactorSchedule.h"
+
+#include <algorithm>
+#include <functional>
+
+#include "cuda/Tuning.h"
+#include "cuda/schedule/ChildMaps.h"
+#include "cuda/schedule/Priority.h"
+#include "cuda/schedule/UpdateArenas.h"
+
+namespace cufactor::gpu {
+namespace {
+
+using Kind = FactorTask::Kind;
+
+/// How each front is worked on. A front of kind kTallTile has plain tiles too.
+Array<Kind> chooseKinds(const SymbolicFactor& symbolic, const Target& target) {
+  const int count = symbolic.frontCount();
+  Array<int> subtreeFronts(count, 1);
+  for (int front = 0; front < count; ++front) {
+    if (symbolic.tree.parents[front] >= 0) subtreeFronts[symbolic.tree.parents[front]] += subtreeFronts[front];
+  }
+  // Near the root there are more thread blocks than fronts, and a block finishes a front sooner than a warp.
+  int largestForWarps = 0;
+  if (const int nearRoot = static_cast<int>(kLatencyFrontsPerBlock * target.residentBlocks); nearRoot < count) {
+    Array<int> sizes = subtreeFronts;
+    std::nth_element(sizes.begin(), sizes.begin() + nearRoot, sizes.end(), std::greater<>());
+    largestForWarps = sizes[nearRoot];
+  }
+  const double tallDepth = kTallTileDepth;
+  const double tallCount = kTallTileCount;
+  Array<Kind> kinds(count);
+  for (int front = 0; front < count; ++front) {
+    const FrontShape shape(symbolic.fronts[front]);
+    const int blocks = shape.blocks();
+    if (blocks <= kWarpFrontBlocks && triangle(blocks) <= target.sharedBlocks / kFactorWarps &&
+        (subtreeFronts[front] <= largestForWarps || blocks <= 2)) {
+      kinds[front] = Kind::kWarpFronts;
+    } else if (blocks <= kBlockFrontBlocks && triangle(blocks) <= target.sharedBlocks) {
+      kinds[front] = Kind::kBlockFront;
+    } else {
+      const bool tall = target.tallTiles && shape.pivotTiles() >= tallDepth && shape.tiles() >= tallCount;
+      kinds[front] = tall ? Kind::kTallTile : Kind::kTile;
+    }
+  }
+  return kinds;
+}
+
+class Scheduler {
+ public:
+  Scheduler(const SymbolicFactor& symbolic, const Array<int>& factorOffsets, const Target& target)
+      : m_symbolic(symbolic), m_kinds(chooseKinds(symbolic, target)), m_readiness(symbolic.tree) {
+    placeFronts(factorOffsets, target);
+  }
+
+  FactorSchedule run() && {
+    parallelInvoke(
+        sizeOf(m_symbolic.rows) > kParallelGrain, [&] { listTasks(); }, [&] { mapChildren(m_symbolic, m_schedule); });
+    return std::move(m_schedule);
+  }
+
+ private:
+  bool isTiled(int front) const { return m_kinds[front] == Kind::kTile || m_kinds[front] == Kind::kTallTile; }
+  FrontShape shapeOf(int front) const { return FrontShape(m_symbolic.fronts[front]); }
+
+  void placeFronts(const Array<int>& factorOffsets, const Target& target) {
+    const int count = m_symbolic.frontCount();
+    Array<int> signals(count);
+    for (int front = 0; front < count; ++front) signals[front] = isTiled(front) ? triangle(shapeOf(front).updateTiles()) : 1;
+    const double cap = std::max<double>(target.updateBlocksFloor, kUpdateShareOfFactor * factorOffsets.back());
+    m_updates = placeUpdates(m_symbolic, signals, static_cast<std::int64_t>(cap));
+
+    m_schedule.updateBlocks = m_updates.blocks;
+    m_schedule.bucketCount = count;
+    m_schedule.counterCount = kFirstFrontCounter + count;
+    m_schedule.fronts.resize(count);
+    m_schedule.firstBuckets.assign(count, -1);
+    for (int front = 0; front < count; ++front) {
+      const int parent = m_symbolic.tree.parents[front];
+      const Span<const int> children = m_symbolic.tree.children[front];
+      UpdatePlacement::Gate awaited = children.empty() ? m_updates.gates[front] : UpdatePlacement::Gate{front, 0};
+      for (const int child : children) awaited.signals += signals[child];
+      PlacedFront& placed = m_schedule.fronts[front];
+      placed.front = m_symbolic.fronts[front];
+      placed.factorOffset = factorOffsets[front];
+      placed.updateOffset = m_updates.offsets[front];
+      placed.parentCounter = parent < 0 ? -1 : kFirstFrontCounter + parent;
+      placed.firstRowCounter = -1;
+      placed.awaitedCounter = kFirstFrontCounter + awaited.front;
+      placed.awaitedCount = awaited.signals;
+      placed.children = children.size();
+      if (!isTiled(front)) continue;
+      const FrontShape shape = shapeOf(front);
+      placed.firstRowCounter = m_schedule.counterCount;
+      m_schedule.counterCount += shape.tiles();
+      m_schedule.firstBuckets[front] = m_schedule.bucketCount;
+      m_schedule.bucketCount += shape.tiles() * shape.pivotTiles();
+    }
+  }
+
+  /// A tiled front has a stage for each group of pivot columns, and one for its update.
+  int groupTiles(int front) const { return m_kinds[front] == Kind::kTallTile ? m_panelGroup : 1; }
+  int panelStages(int front) const { return divideUp(shapeOf(front).pivotTiles(), groupTiles(front)); }
+  int stageCount(int front) const {
+    return isTiled(front) ? panelStages(front) + (shapeOf(front).updateBlocks > 0 ? 1 : 0) : 1;
+  }
+
+  /// Roughly, in microseconds, on an idle card.
+  int duration(Stage stage) const {
+    const FrontShape shape = shapeOf(stage.front);
+    if (!isTiled(stage.front)) return 4 + shape.pivotBlocks / 2 + triangle(shape.updateBlocks) / 40;
+    if (stage.index == panelStages(stage.front)) return 3 + 3 * shape.pivotTiles() / 2;
+    const int groupBlocks = groupTiles(stage.front) * kTileBlocks;
+    return 4 * groupTiles(stage.front) + 2 * std::min(groupBlocks, shape.pivotBlocks - stage.index * groupBlocks) / 3;
+  }
+
+  void listTasks() {
+    const Array<Stage> stages = byLongestPath(
+        m_symbolic.tree, [&](int front) { return stageCount(front); }, [&](Stage stage) { return duration(stage); });
+    Array<int> phases(stages.size());
+    std::transform(stages.begin(), stages.end(), phases.begin(), [&](Stage stage) { return m_updates.phases[stage.front]; });
+    const Lists byPhase = groupByKey(phases, m_updates.phaseCount);
+    m_schedule.tasks.reserve(stages.size());
+    for (int phase = 0; phase < byPhase.size(); ++phase) {
+      m_bundleSize = kFactorWarps;  // a leaf must not join a ticket from before its gate
+      for (const int stage : byPhase[phase]) m_readiness.record(stages[stage].front, addStage(stages[stage]));
+    }
+  }
+
+  /// Returns the stage's last ticket.
+  int addStage(Stage stage) {
+    const int front = stage.front;
+    if (m_kinds[front] == Kind::kWarpFronts) return addToBundle(front);
+    const FrontShape shape = shapeOf(front);
+    if (m_kinds[front] == Kind::kBlockFront) {
+      addTask(Kind::kBlockFront, front, 0, 0);
+    } else if (stage.index < panelStages(front)) {
+      const int first = stage.index * groupTiles(front);
+      addColumns(front, first, std::min(first + groupTiles(front), shape.pivotTiles()));
+    } else {
+      for (int first = shape.pivotTiles(); first < shape.tiles(); first += m_updateGroup) {
+        addColumns(front, first, std::min(first + m_updateGroup, shape.tiles()));
+      }
+    }
+    return sizeOf(m_schedule.tasks) - 1;
+  }
+
+  int addToBundle(int front) {
+    if (m_bundleSize == kFactorWarps || !m_readiness.mayJoin(front, m_bundle)) {
+      m_bundle = sizeOf(m_schedule.tasks);
+      m_bundleSize = 0;
+      addTask(Kind::kWarpFronts, -1, 0, 0);
+    }
+    m_schedule.tasks[m_bundle].fronts[m_bundleSize++] = front;
+    return m_bundle;
+  }
+
+  /// Adds the tiles of some columns, row by row.
+  void addColumns(int front, int firstColumn, int endColumn) {
+    const FrontShape shape = shapeOf(front);
+    // The tiles on the chain of pivots stay short.
+    const int firstTallRow = firstColumn < shape.pivotTiles() ? endColumn : firstColumn;
+    for (int row = firstColumn; row < shape.tiles(); ++row) {
+      const bool tall = m_kinds[front] == Kind::kTallTile && row >= firstTallRow && row + 1 < shape.tiles();
+      for (int column = firstColumn; column < std::min(endColumn, row + 1); ++column) {
+        addTask(tall ? Kind::kTallTile : Kind::kTile, front, row, column);
+      }
+      if (tall && ++row < endColumn) addTask(Kind::kTile, front, row, row);
+    }
+  }
+
+  void addTask(Kind kind, int front, int row, int column) {
+    FactorTask task{kind, row, column, -1, {front, front, front, front}};
+    if (front >= 0 && isTiled(front) && column < shapeOf(front).pivotTiles()) {
+      task.bucket = bucketOfTile(shapeOf(front), m_schedule.firstBuckets[front], row, column);
+    }
+    m_schedule.tasks.push_back(task);
+  }
+
+  const SymbolicFactor& m_symbolic;
+  Array<Kind> m_kinds;
+  Readiness m_readiness;
+  UpdatePlacement m_updates;
+  FactorSchedule m_schedule;
+  int m_bundle = -1;  ///< The ticket that small fronts join.
+  int m_bundleSize = 0;
+  int m_panelGroup = kPanelGroupTiles;
+  int m_updateGroup = kUpdateGroupTiles;
+};
+
+}  // namespace
+
+FactorSchedule scheduleFactorization(const SymbolicFactor& symbolic, const Array<int>& factorOffsets, const Target& target) {
+  return Scheduler(symbolic, factorOffsets, target).run();
+}
+
+}  // namespace cufactor::gpu

@@ -1,0 +1,125 @@
+#include "cuda/schedule/SolveSchedule.h"
+
+#include <algorithm>
+
+#include "cuda/Tuning.h"
+#include "cuda/schedule/Priority.h"
+
+namespace cufactor::gpu {
+namespace {
+
+/// The slots of one row of a front lie together, in the order of the children.
+void assignSlots(const SymbolicFactor& symbolic, SolveSchedule& schedule) {
+  const int count = symbolic.frontCount();
+  Array<int> firstSlots(count + 1, 0);
+  for (int front = 0; front < count; ++front) {
+    if (symbolic.tree.parents[front] >= 0) firstSlots[symbolic.tree.parents[front]] += symbolic.fronts[front].updateRows;
+  }
+  schedule.slotOfRow.resize(symbolic.rows.size());
+  schedule.slotOffsets.resize(symbolic.size() + symbolic.rows.size() + 1);
+  schedule.slotOffsets.back() = countsToOffsets(firstSlots, "rows in all its fronts");
+  parallelFor(count, grainFor(count, std::int64_t{2} * sizeOf(schedule.slotOffsets)), [&](int index) {
+    const Front& front = symbolic.fronts[index];
+    const Span<const int> children = symbolic.tree.children[index];
+    int* offsets = schedule.slotOffsets.data() + front.firstPivot + front.firstRow;
+    std::fill_n(offsets, front.height(), 0);
+    for (const int child : children) {
+      for (const int row : symbolic.rowsInParentOf(child)) ++offsets[row];
+    }
+    for (int row = 0, end = firstSlots[index]; row < front.height(); ++row) offsets[row] = end += offsets[row];
+    for (int k = children.size() - 1; k >= 0; --k) {
+      int* slot = schedule.slotOfRow.data() + symbolic.fronts[children[k]].firstRow;
+      for (const int row : symbolic.rowsInParentOf(children[k])) *slot++ = --offsets[row];
+    }
+  });
+}
+
+class TicketLister {
+ public:
+  TicketLister(const SymbolicFactor& symbolic, const Array<int>& factorOffsets, const Target& target, Array<SolveTask>& tasks)
+      : m_symbolic(symbolic),
+        m_factorOffsets(factorOffsets),
+        m_sharedBlocks(target.sharedBlocks),
+        m_warpLimit(std::min<int>(kWarpSolveBlocks, target.sharedBlocks)),
+        m_readiness(symbolic.tree),
+        m_tasks(tasks) {}
+
+  /// Returns the number of tickets.
+  int listForward() {
+    const auto stageCount = [&](int front) { return fitsWarp(front) ? 1 : shapeOf(front).pivotTiles() + 1; };
+    const Array<Stage> stages = byLongestPath(m_symbolic.tree, stageCount, [](Stage /*stage*/) { return 1; });
+    m_tasks.reserve(4 * stages.size());
+    for (const Stage stage : stages) {
+      m_readiness.record(stage.front, fitsWarp(stage.front) ? addToBundle(stage.front) : addTiles(stage));
+    }
+    return ticketCount();
+  }
+
+  /// The forward tickets in reverse, less the tiles of update rows, which have nothing to solve for.
+  void listBackward() {
+    for (int ticket = ticketCount() - 1; ticket >= 0; --ticket) {
+      const std::ptrdiff_t first = std::ptrdiff_t{ticket} * kSolveWarps;
+      const SolveTask task = m_tasks[first];
+      if (task.kind == SolveTask::kTile && task.place >= FrontShape(task.front).pivotTiles()) continue;
+      m_tasks.resize(m_tasks.size() + kSolveWarps);
+      std::copy_n(m_tasks.begin() + first, kSolveWarps, m_tasks.end() - kSolveWarps);
+    }
+  }
+
+ private:
+  int ticketCount() const { return static_cast<int>(m_tasks.size() / kSolveWarps); }
+  FrontShape shapeOf(int front) const { return FrontShape(m_symbolic.fronts[front]); }
+  int sharedBlocksOf(int front) const { return shapeOf(front).factorBlocks() + vectorBlocks(shapeOf(front).blocks()); }
+  bool fitsWarp(int front) const { return shapeOf(front).pivotTiles() == 1 && sharedBlocksOf(front) <= m_warpLimit; }
+
+  SolveTask taskOf(int front, SolveTask::Kind kind, int place) const {
+    return {m_symbolic.fronts[front], m_factorOffsets[front], kind, place, m_symbolic.tree.children[front].size()};
+  }
+
+  int addToBundle(int front) {
+    if (m_bundleSize == kSolveWarps || m_bundleBlocks + sharedBlocksOf(front) > m_sharedBlocks ||
+        !m_readiness.mayJoin(front, m_bundle)) {
+      m_bundle = ticketCount();
+      m_bundleSize = m_bundleBlocks = 0;
+      m_tasks.insert(m_tasks.end(), kSolveWarps, SolveTask{});
+    }
+    m_tasks[std::size_t{kSolveWarps} * m_bundle + m_bundleSize++] = taskOf(front, SolveTask::kWarpFront, m_bundleBlocks);
+    m_bundleBlocks += sharedBlocksOf(front);
+    return m_bundle;
+  }
+
+  /// A stage is one tile of pivots, or all tiles of update rows.
+  int addTiles(Stage stage) {
+    const FrontShape shape = shapeOf(stage.front);
+    const int end = stage.index < shape.pivotTiles() ? stage.index + 1 : shape.tiles();
+    for (int tile = stage.index; tile < end; ++tile) {
+      m_tasks.insert(m_tasks.end(), kSolveWarps, taskOf(stage.front, SolveTask::kTile, tile));
+    }
+    return ticketCount() - 1;
+  }
+
+  const SymbolicFactor& m_symbolic;
+  const Array<int>& m_factorOffsets;
+  int m_sharedBlocks;
+  int m_warpLimit;
+  Readiness m_readiness;
+  Array<SolveTask>& m_tasks;
+  int m_bundle = -1;  ///< The ticket that small fronts join.
+  int m_bundleSize = 0;
+  int m_bundleBlocks = 0;
+};
+
+}  // namespace
+
+SolveSchedule scheduleSolve(const SymbolicFactor& symbolic, const Array<int>& factorOffsets, const Target& target) {
+  SolveSchedule schedule;
+  const auto listTickets = [&] {
+    TicketLister lister(symbolic, factorOffsets, target, schedule.tasks);
+    schedule.forwardTickets = lister.listForward();
+    lister.listBackward();
+  };
+  parallelInvoke(sizeOf(symbolic.rows) > kParallelGrain, listTickets, [&] { assignSlots(symbolic, schedule); });
+  return schedule;
+}
+
+}  // namespace cufactor::gpu

@@ -1,0 +1,95 @@
+// One multifrontal factorization on the host.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <vector>
+
+#include "host/DenseFront.h"
+#include "host/EntryMap.h"
+#include "host/HostFactor.h"
+#include "symbolic/Executor.h"
+
+namespace cufactor {
+
+template <class Scalar>
+class HostFactorization {
+  using Matrix = MatrixRef<Scalar>;
+
+ public:
+  struct Input {
+    const HostEntryMap& entries;
+    const Scalar* values;
+    const int* duplicates;
+    RealOf<Scalar> shift;
+  };
+
+  HostFactorization(HostFactor<Scalar>& factor, const Input& input)
+      : m_factor(factor), m_symbolic(factor.symbolic()), m_input(input), m_updates(m_symbolic.frontCount()) {}
+
+  FactorOutcome run(const TreeTraversal& traversal) {
+    traversal.bottomUp([&] {
+      return [&](int front) {
+        if (m_badColumn.load(std::memory_order_relaxed) < 0) factorFront(front);
+      };
+    });
+    if (m_badColumn >= 0) return {FactorOutcome::kBadPivot, m_badColumn};
+    return {FactorOutcome::kFactored};
+  }
+
+ private:
+  void factorFront(int index) {
+    const Front& front = m_symbolic.fronts[index];
+    const Span<const int> children = m_symbolic.tree.children[index];
+    const Matrix panel = m_factor.panel(index);
+    m_updates[index].resize(static_cast<std::size_t>(front.updateRows) * front.updateRows);
+    const Matrix update{m_updates[index].data(), front.updateRows};
+    const auto columnsInPanel = [&](int child) {
+      const Span<const int> rows = m_symbolic.rowsInParentOf(child);
+      return countBelow(rows.begin(), rows.size(), front.pivots);
+    };
+
+    parallelFor(front.pivots, 1 + 4 * kParallelGrain / front.height(),
+                [&](int pivot) { loadColumn(front, pivot, panel.column(pivot)); });
+    for (const int child : children) addUpdate(child, 0, columnsInPanel(child), panel, 0);
+    if (const int good = DenseFront<Scalar>(front, panel, update).eliminate(); good < front.pivots) {
+      m_badColumn = front.firstPivot + good;
+      return;
+    }
+    // Adding the rest of the children afterwards saves zeroing the update.
+    for (const int child : children) {
+      addUpdate(child, columnsInPanel(child), m_symbolic.fronts[child].updateRows, update, front.pivots);
+      m_updates[child] = Array<Scalar>();
+    }
+  }
+
+  void loadColumn(const Front& front, int pivot, Scalar* column) const {
+    std::fill(column + pivot, column + front.height(), Scalar(0));
+    for (const HostEntryMap::Entry entry : m_input.entries.column(front.firstPivot + pivot)) {
+      const Scalar value = summedValue(m_input.values, m_input.duplicates, std::max(entry.source, ~entry.source));
+      column[entry.row] = entry.source < 0 ? conjugate(value) : value;
+    }
+    // A diagonal entry's imaginary part counts only if it is not finite.
+    column[pivot] = std::real(column[pivot]) + 0 * std::imag(column[pivot]) + m_input.shift;
+  }
+
+  /// Adds columns of a child's update to `target`, whose corner is row and column `corner` of the parent.
+  void addUpdate(int child, int firstColumn, int endColumn, Matrix target, int corner) {
+    const Span<const int> rows = m_symbolic.rowsInParentOf(child);
+    const Matrix update{m_updates[child].data(), rows.size()};
+    parallelFor(endColumn - firstColumn, 1 + 4 * kParallelGrain / (rows.size() + 1), [&](int offset) {
+      const int column = firstColumn + offset;
+      const Scalar* from = update.column(column);
+      Scalar* to = target.column(rows[column] - corner);
+      for (int row = column; row < rows.size(); ++row) to[rows[row] - corner] += from[row];
+    });
+  }
+
+  HostFactor<Scalar>& m_factor;
+  const SymbolicFactor& m_symbolic;
+  Input m_input;
+  std::vector<Array<Scalar>> m_updates;  ///< Each lives from its front until its parent.
+  std::atomic<int> m_badColumn = -1;
+};
+
+}  // namespace cufactor

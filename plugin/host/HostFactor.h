@@ -1,0 +1,36 @@
+// The values of L on the host.
+#pragma once
+
+#include <cstdint>
+
+#include "host/Blas.h"
+#include "symbolic/SymbolicFactor.h"
+
+namespace cufactor {
+
+/// One column-major panel a front: its pivot columns, at its full height.
+template <class Scalar>
+class HostFactor {
+ public:
+  explicit HostFactor(const SymbolicFactor& symbolic) : m_symbolic(symbolic), m_offsets(symbolic.frontCount() + 1) {
+    m_offsets[0] = 0;
+    for (int index = 0; index < symbolic.frontCount(); ++index) {
+      const Front& front = symbolic.fronts[index];
+      m_offsets[index + 1] = m_offsets[index] + std::int64_t{front.pivots} * front.height();
+    }
+    m_values.resize(m_offsets.back());
+  }
+
+  const SymbolicFactor& symbolic() const { return m_symbolic; }
+  std::int64_t storedEntries() const { return m_offsets.back(); }
+  MatrixRef<Scalar> panel(int front) const {
+    return {m_values.data() + m_offsets[front], m_symbolic.fronts[front].height()};
+  }
+
+ private:
+  const SymbolicFactor& m_symbolic;
+  Array<std::int64_t> m_offsets;
+  mutable Array<Scalar> m_values;  // the BLAS wrappers have one matrix type, for reading and writing
+};
+
+}  // namespace cufactor

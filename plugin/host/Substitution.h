@@ -1,0 +1,132 @@
+// Forward and backward substitution on the host.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "host/HostFactor.h"
+#include "support/Scalar.h"
+
+namespace cufactor {
+
+/// Works on Z = Xᴴ, solving Z L Lᴴ = Bᴴ, so that the right-hand sides of one unknown lie together.
+template <class Scalar>
+class HostSubstitution {
+  using Matrix = MatrixRef<Scalar>;
+
+ public:
+  HostSubstitution(const HostFactor<Scalar>& factor, const SolveView& operands)
+      : m_factor(factor),
+        m_symbolic(factor.symbolic()),
+        m_operands(operands),
+        m_width(static_cast<int>(operands.cols)),
+        m_storage(operands.rows * operands.cols),
+        m_unknowns{m_storage.data(), m_width},
+        m_updates(m_symbolic.frontCount()) {}
+
+  void run(const TreeTraversal& traversal) {
+    const auto* b = static_cast<const Scalar*>(m_operands.b);
+    auto* x = static_cast<Scalar*>(m_operands.x);
+    forEachUnknown([&](int row, int col, Scalar& z) { z = conjugate(b[row + col * m_operands.bStride]); });
+    traversal.bottomUp([&] { return [&](int front) { forward(front); }; });
+    traversal.topDown(
+        [&] { return [&, known = Array<Scalar>()](int front) mutable { backward(front, known); }; });
+    forEachUnknown([&](int row, int col, Scalar& z) { x[row + col * m_operands.xStride] = conjugate(z); });
+  }
+
+ private:
+  template <class Visit>
+  void forEachUnknown(const Visit& visit) const {
+    parallelFor(m_symbolic.size(), 1 + 2 * kParallelGrain / m_width, [&](int row) {
+      Scalar* unknowns = m_unknowns.column(m_symbolic.positions[row]);
+      for (int col = 0; col < m_width; ++col) visit(row, col, unknowns[col]);
+    });
+  }
+
+  /// Each front sums its children's contributions itself, which fixes their order.
+  void forward(int index) {
+    const Front& front = m_symbolic.fronts[index];
+    const Matrix own = m_unknowns.from(0, front.firstPivot);
+    m_updates[index].assign(static_cast<std::size_t>(front.updateRows) * m_width, Scalar(0));
+    const Matrix update{m_updates[index].data(), m_width};
+    for (const int child : m_symbolic.tree.children[index]) {
+      const Scalar* from = m_updates[child].data();
+      for (const int row : m_symbolic.rowsInParentOf(child)) {
+        Scalar* to = row < front.pivots ? own.column(row) : update.column(row - front.pivots);
+        if (m_width == 1) {
+          *to += *from;
+        } else {
+          for (int col = 0; col < m_width; ++col) to[col] += from[col];
+        }
+        from += m_width;
+      }
+      m_updates[child] = Array<Scalar>();
+    }
+
+    const Matrix panel = m_factor.panel(index);
+    if (m_width == 1) return forwardOne(front, panel, own.data, update.data);
+    Blas<Scalar>::solveFromRight(Op::Adjoint, m_width, front.pivots, panel, own);
+    Blas<Scalar>::subtractProduct(Op::Adjoint, m_width, front.updateRows, front.pivots, own, panel.from(front.pivots, 0), 1,
+                                  update);
+  }
+
+  void backward(int index, Array<Scalar>& storage) const {
+    const Front& front = m_symbolic.fronts[index];
+    const Matrix own = m_unknowns.from(0, front.firstPivot);
+    const Matrix panel = m_factor.panel(index);
+    storage.resize(std::max(storage.size(), static_cast<std::size_t>(front.updateRows) * m_width));
+    const Matrix known{storage.data(), m_width};
+    const Span<const int> rows = m_symbolic.rowsOf(index);
+    if (m_width == 1) {
+      for (int k = 0; k < rows.size(); ++k) known.data[k] = m_unknowns.data[rows[k]];
+      return backwardOne(front, panel, own.data, known.data);
+    }
+    for (int k = 0; k < rows.size(); ++k) std::copy_n(m_unknowns.column(rows[k]), m_width, known.column(k));
+    Blas<Scalar>::subtractProduct(Op::None, m_width, front.pivots, front.updateRows, known, panel.from(front.pivots, 0), 1,
+                                  own);
+    Blas<Scalar>::solveFromRight(Op::None, m_width, front.pivots, panel, own);
+  }
+
+  // One right-hand side is bound by memory, where the BLAS would only add its calls and packing.
+
+  static void forwardOne(const Front& front, Matrix panel, Scalar* __restrict own, Scalar* __restrict update) {
+    for (int pivot = 0; pivot < front.pivots; ++pivot) {
+      const Scalar* column = panel.column(pivot);
+      const Scalar value = own[pivot] /= std::real(column[pivot]);
+      for (int row = pivot + 1; row < front.pivots; ++row) own[row] -= value * conjugate(column[row]);
+      column += front.pivots;
+      for (int row = 0; row < front.updateRows; ++row) update[row] -= value * conjugate(column[row]);
+    }
+  }
+
+  static void backwardOne(const Front& front, Matrix panel, Scalar* own, const Scalar* known) {
+    for (int pivot = 0; pivot < front.pivots; ++pivot) own[pivot] -= dot(known, &panel(front.pivots, pivot), front.updateRows);
+    for (int pivot = front.pivots - 1; pivot >= 0; --pivot) {
+      const Scalar* diagonal = &panel(pivot, pivot);
+      own[pivot] = (own[pivot] - dot(own + pivot + 1, diagonal + 1, front.pivots - pivot - 1)) / std::real(*diagonal);
+    }
+  }
+
+  static Scalar dot(const Scalar* a, const Scalar* b, int count) {
+    constexpr int kLanes = 4;  // independent sums, which the compiler may not make by itself
+    std::array<Scalar, kLanes> sums{};
+    int k = 0;
+    for (; k + kLanes <= count; k += kLanes) {
+      for (int lane = 0; lane < kLanes; ++lane) sums[lane] += a[k + lane] * b[k + lane];
+    }
+    Scalar sum = (sums[0] + sums[2]) + (sums[1] + sums[3]);
+    for (; k < count; ++k) sum += a[k] * b[k];
+    return sum;
+  }
+
+  const HostFactor<Scalar>& m_factor;
+  const SymbolicFactor& m_symbolic;
+  SolveView m_operands;
+  int m_width;
+  Array<Scalar> m_storage;
+  Matrix m_unknowns;
+  std::vector<Array<Scalar>> m_updates;
+};
+
+}  // namespace cufactor

@@ -1,0 +1,232 @@
+#include "ordering/MatrixGraph.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "ordering/Coarsening.h"
+#include "ordering/LevelSets.h"
+#include "support/Parallel.h"
+
+namespace cufactor {
+namespace {
+
+/// For each outer index, the inner ones that are read and off the diagonal, rising and without repeats.
+class StrictTriangle {
+ public:
+  explicit StrictTriangle(const Pattern& pattern) : m_entries(pattern.entries()), m_ranges(pattern.size()) {
+    if (!pattern.isSorted()) m_sorted.resize(pattern.storedCount());
+    m_indices = pattern.isSorted() ? m_entries.indices : m_sorted.data();
+    parallelFor(size(), grain(), [&](int outer) { m_ranges[outer] = pattern.isSorted() ? find(outer) : sort(outer); });
+  }
+
+  int size() const { return m_entries.size; }
+  int grain() const { return grainFor(size(), m_entries.count); }
+  bool innerFollowsOuter() const { return m_entries.innerFollowsOuter; }
+  Span<const int> operator[](int outer) const {
+    return {m_indices + m_ranges[outer].begin, m_indices + m_ranges[outer].end};
+  }
+
+ private:
+  Graph::EdgeRange find(int outer) const {
+    int begin = m_entries.offsets[outer];
+    int end = m_entries.offsets[outer + 1];
+    while (end > begin && (m_indices[end - 1] < 0 || (!innerFollowsOuter() && m_indices[end - 1] >= outer))) --end;
+    while (begin < end && innerFollowsOuter() && m_indices[begin] <= outer) ++begin;
+    return {begin, end};
+  }
+
+  Graph::EdgeRange sort(int outer) {
+    const int begin = m_entries.offsets[outer];
+    int end = begin;
+    for (int entry = begin; entry < m_entries.offsets[outer + 1]; ++entry) {
+      if (m_entries.isRead(outer, entry) && m_entries.indices[entry] != outer) m_sorted[end++] = m_entries.indices[entry];
+    }
+    std::sort(m_sorted.begin() + begin, m_sorted.begin() + end);
+    return {begin, end};
+  }
+
+  StoredEntries m_entries;
+  Array<Graph::EdgeRange> m_ranges;
+  Array<int> m_sorted;
+  const int* m_indices;
+};
+
+/// Whether outer vectors `first` and `first + 1` are coupled and otherwise equal.
+bool continuesInNext(const StrictTriangle& triangle, int first) {
+  const bool follows = triangle.innerFollowsOuter();
+  const Span<const int> longer = triangle[follows ? first : first + 1];
+  const Span<const int> shorter = triangle[follows ? first + 1 : first];
+  if (longer.size() != shorter.size() + 1) return false;
+  const bool coupled = follows ? longer[0] == first + 1 : longer[shorter.size()] == first;
+  return coupled && std::equal(shorter.begin(), shorter.end(), longer.begin() + (follows ? 1 : 0));
+}
+
+/// The starts of the runs of consecutive indistinguishable columns, and the size last. Finding them in the triangle
+/// saves making the far larger graph of single columns.
+Array<int> findRuns(const StrictTriangle& triangle) {
+  const int n = triangle.size();
+  Array<char> startsRun(n + 1, 0);
+  const auto startAt = [&](int column) {
+    if (!__atomic_load_n(&startsRun[column], __ATOMIC_RELAXED)) __atomic_store_n(&startsRun[column], 1, __ATOMIC_RELAXED);
+  };
+  parallelFor(n, triangle.grain(), [&](int outer) {
+    if (outer > 0 && continuesInNext(triangle, outer - 1)) return;
+    startAt(outer);
+    // Two columns differ if this vector holds one without the other.
+    const Span<const int> inner = triangle[outer];
+    for (int k = 0; k < inner.size(); ++k) {
+      if ((k == 0 ? outer : inner[k - 1]) != inner[k] - 1) startAt(inner[k]);
+      if ((k + 1 == inner.size() ? outer : inner[k + 1]) != inner[k] + 1) startAt(inner[k] + 1);
+    }
+  });
+  Array<int> starts(n + 1);
+  int count = 0;
+  for (int column = 0; column < n; ++column) {
+    starts[count] = column;
+    count += startsRun[column];
+  }
+  starts[count] = n;
+  starts.resize(count + 1);
+  return starts;
+}
+
+MatrixGraph graphOfRuns(const StrictTriangle& triangle, Array<int> starts) {
+  MatrixGraph result{{}, {std::move(starts), Array<int>(triangle.size())}};
+  Lists& columns = result.columns;
+  Graph& graph = result.graph;
+  const int count = columns.size();
+  graph.totalWeight = triangle.size();
+  graph.weights.resize(count);
+  graph.edges.resize(count);
+  Array<int> vertexStartedBy(triangle.size());
+  Array<int> degrees(count + 1);
+  parallelFor(count, kParallelGrain, [&](int vertex) {
+    const int first = columns.offsets[vertex];
+    graph.weights[vertex] = columns.offsets[vertex + 1] - first;
+    degrees[vertex] = 0;
+    for (int column = first; column < columns.offsets[vertex + 1]; ++column) {
+      columns.items[column] = column;
+      vertexStartedBy[column] = column == first ? vertex : -1;
+    }
+  });
+  const auto forEachStored = [&](int vertex, const auto& visit) {
+    for (const int inner : triangle[columns.offsets[vertex]]) {
+      if (vertexStartedBy[inner] >= 0) visit(vertexStartedBy[inner]);
+    }
+  };
+
+  // Each list gets the neighbours that its own outer vector stores, and those that store it.
+  const int grain = std::max(1, static_cast<int>(std::int64_t{triangle.grain()} / 4));
+  parallelFor(count, grain, [&](int vertex) {
+    int stored = 0;
+    forEachStored(vertex, [&](int other) {
+      ++stored;
+      fetchAdd(degrees[other], 1);
+    });
+    fetchAdd(degrees[vertex], stored);
+  });
+  graph.edgeCount = countsToOffsets(degrees, "entries in both triangles");
+  graph.neighbours.resize(graph.edgeCount);
+  parallelFor(count, kParallelGrain, [&](int vertex) { graph.edges[vertex] = {degrees[vertex], degrees[vertex + 1]}; });
+  Array<int>& nextFree = degrees;
+  parallelFor(count, grain, [&](int vertex) {
+    int own = graph.edges[vertex].end;
+    forEachStored(vertex, [&](int other) {
+      graph.neighbours[--own] = other;
+      graph.neighbours[fetchAdd(nextFree[other], 1)] = vertex;
+    });
+  });
+  parallelFor(count, grain, [&](int vertex) {
+    int* neighbours = graph.neighbours.data();
+    const Graph::EdgeRange range = graph.edges[vertex];
+    std::sort(neighbours + range.begin, neighbours + nextFree[vertex]);
+    std::reverse(neighbours + nextFree[vertex], neighbours + range.end);
+    if (!triangle.innerFollowsOuter()) {
+      std::rotate(neighbours + range.begin, neighbours + nextFree[vertex], neighbours + range.end);
+    }
+  });
+  return result;
+}
+
+MatrixGraph merged(const MatrixGraph& matrix, const Array<int>& clusterOf, int clusterCount) {
+  const Lists members = groupByKey(clusterOf, clusterCount);
+  MatrixGraph result{contract(matrix.graph, clusterOf, members, EdgeWeights::Drop), {}};
+  Lists& columns = result.columns;
+  columns.offsets = result.graph.weights;
+  columns.offsets.push_back(0);
+  columns.items.resize(countsToOffsets(columns.offsets, "rows"));
+  parallelFor(clusterCount, kParallelGrain / 4, [&](int cluster) {
+    int next = columns.offsets[cluster];
+    for (const int vertex : members[cluster]) {
+      for (const int column : matrix.columns[vertex]) columns.items[next++] = column;
+    }
+  });
+  return result;
+}
+
+/// Whether two adjacent vertices of equal degree have the same other neighbours. The lists are sorted.
+bool areTwins(const Graph& graph, int first, int second) {
+  const int* next = graph.neighboursOf(second).begin();
+  for (const int other : graph.neighboursOf(first)) {
+    if (other == second) continue;
+    if (*next == first) ++next;
+    if (*next++ != other) return false;
+  }
+  return true;
+}
+
+/// Merges indistinguishable vertices that are not consecutive, as in x…y…z… numbering, if there are enough of them.
+void mergeTwins(MatrixGraph& matrix) {
+  const Graph& graph = matrix.graph;
+  const int grain = grainFor(graph.size(), graph.edgeCount);
+  Array<std::uint32_t> hashes(graph.size());
+  parallelFor(graph.size(), grain, [&](int vertex) {
+    std::uint32_t hash = scramble(vertex);
+    for (const int other : graph.neighboursOf(vertex)) hash += scramble(other);
+    hashes[vertex] = hash;
+  });
+  Array<int> clusterOf(graph.size());
+  int twins = 0;
+  parallelRanges(graph.size(), grain, [&](int begin, int end) {
+    int found = 0;
+    for (int vertex = begin; vertex < end; ++vertex) {
+      const Span<const int> neighbours = graph.neighboursOf(vertex);
+      const int* twin = std::find_if(neighbours.begin(), neighbours.end(), [&](int other) {
+        return hashes[other] == hashes[vertex] && other < vertex && graph.degree(other) == neighbours.size() &&
+               areTwins(graph, vertex, other);
+      });
+      clusterOf[vertex] = twin == neighbours.end() ? vertex : *twin;
+      found += twin != neighbours.end();
+    }
+    fetchAdd(twins, found);
+  });
+  if (twins <= graph.size() / 10) return;
+  int count = 0;
+  for (int vertex = 0; vertex < graph.size(); ++vertex) {
+    clusterOf[vertex] = clusterOf[vertex] == vertex ? count++ : clusterOf[clusterOf[vertex]];
+  }
+  matrix = merged(matrix, clusterOf, count);
+}
+
+}  // namespace
+
+MatrixGraph plainGraph(const Pattern& pattern) {
+  Array<int> starts(pattern.size() + 1);
+  std::iota(starts.begin(), starts.end(), 0);
+  return graphOfRuns(StrictTriangle(pattern), std::move(starts));
+}
+
+MatrixGraph compressedGraph(const Pattern& pattern) {
+  const StrictTriangle triangle(pattern);
+  MatrixGraph matrix = graphOfRuns(triangle, findRuns(triangle));
+  mergeTwins(matrix);
+  if (hasLocalNumbering(matrix.graph)) return matrix;
+
+  // Breadth-first numbers give rounder clusters, and far fewer cache misses.
+  const Array<int> visited = breadthFirstOrder(matrix.graph);
+  Array<int> numbers(visited.size());
+  parallelFor(sizeOf(visited), kParallelGrain, [&](int number) { numbers[visited[number]] = number; });
+  return merged(matrix, numbers, sizeOf(numbers));
+}
+
+}  // namespace cufactor

@@ -1,0 +1,41 @@
+// Rough times, from which Backend::Auto and Ordering::Auto choose. They depend on the pattern and the machine's core
+// count alone, so that a choice repeats.
+#pragma once
+
+#include <algorithm>
+
+#include "ordering/Graph.h"
+#include "support/Pattern.h"
+#include "symbolic/EliminationTree.h"
+
+namespace cufactor::cost {
+
+/// Below this many entries the host nearly always wins, so the analysis starts out for the host.
+constexpr int kFewEntries = 20000;
+/// A host that needs less than this for a factorization keeps it: the most that a GPU could save would take thousands of
+/// rounds to repay the start of CUDA.
+constexpr double kNegligibleSeconds = 5e-4;
+/// The number of factorizations over which a better ordering should repay its time.
+constexpr double kExpectedRounds = 5;
+
+/// Threads help little with small fronts, and a lot with large ones.
+inline double hostSeconds(const EliminationTree& tree, int threads) {
+  return (4e-8 * tree.size() + 8e-9 * tree.nonZeros) / std::min(threads, 2) + tree.flops / (2e10 * threads);
+}
+
+/// The launch, the chain of dependent columns, the small fronts and the large.
+inline double gpuSeconds(const EliminationTree& tree) {
+  return 3e-5 + 3e-7 * longestChain(tree) + 3e-11 * tree.nonZeros + tree.flops / 3e13;
+}
+
+/// Of the values, a right-hand side and a solution, through pageable memory.
+inline double transferSeconds(const Pattern& pattern) { return 5e-5 + 1e-9 * (pattern.storedCount() + 2.0 * pattern.size()); }
+
+/// Whether a dissection is likely to repay its time on the host, where minimum degree has given `tree`. It saves about a
+/// third of the flops on flat meshes, and more on solid ones.
+inline bool dissectionPaysOnHost(const Graph& graph, const EliminationTree& tree) {
+  const double dissectionSeconds = 1e-6 * graph.size() + 1e-7 * graph.edgeCount;
+  return kExpectedRounds * tree.flops / 2e10 / 3 > dissectionSeconds;
+}
+
+}  // namespace cufactor::cost

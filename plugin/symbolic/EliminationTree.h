@@ -1,0 +1,31 @@
+// The elimination tree and column counts of an ordered matrix, through CHOLMOD.
+#pragma once
+
+#include <vector>
+
+#include "ordering/MatrixGraph.h"
+
+namespace cufactor {
+
+/// Columns are numbered in elimination order here, so each precedes its parent.
+struct EliminationTree {
+  Array<int> permutation;  ///< The user's number for each column.
+  /// For each column, rows below the diagonal. These fill in as the matrix's own do, but are fewer: of
+  /// indistinguishable columns only the first has any.
+  Lists lower;
+  std::vector<VertexOrder::Piece> pieces;  ///< Ranges of columns that hold all their descendants.
+  Array<int> top;                          ///< The columns in no piece, rising.
+  Array<int> parents;                      ///< -1 for a root.
+  Array<int> columnCounts;                 ///< Entries in each column of L, the diagonal included.
+  double nonZeros = 0;
+  double flops = 0;
+
+  int size() const { return sizeOf(permutation); }
+};
+
+EliminationTree eliminationTree(const MatrixGraph& matrix, const VertexOrder& order);
+
+/// The number of columns on the longest path from a leaf to a root.
+int longestChain(const EliminationTree& tree);
+
+}  // namespace cufactor

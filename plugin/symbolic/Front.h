@@ -1,0 +1,52 @@
+// A front, and where a matrix entry lies in one. Host and kernels share this.
+#pragma once
+
+#include "support/Shared.h"
+#include "support/StoredEntries.h"
+
+namespace cufactor {
+
+/// A dense lower triangle. Its first rows and columns are the pivots, which are consecutive columns of L; its other
+/// rows belong to ancestors. Eliminating the pivots leaves an update on those, which the parent adds to its own front.
+struct Front {
+  int firstPivot;
+  int pivots;
+  int firstRow;  ///< Its update rows start here in SymbolicFactor::rows.
+  int updateRows;
+
+  CUFACTOR_SHARED int height() const { return pivots + updateRows; }
+};
+
+/// A place in the lower triangle of a front.
+struct EntryPlace {
+  int front;
+  int row;  ///< -1 if the front has no such row.
+  int column;
+  bool conjugated;  ///< Whether the permutation mirrors the stored entry.
+};
+
+/// Pointers into a SymbolicFactor, or into its copy on the device.
+struct FrontIndex {
+  const Front* fronts;
+  const int* rows;
+  const int* positions;
+  const int* frontOfColumn;
+
+  CUFACTOR_SHARED EntryPlace locate(const StoredEntries& entries, int outer, int entry) const {
+    const int outerPosition = positions[outer];
+    const int innerPosition = positions[entries.indices[entry]];
+    const int row = greater(outerPosition, innerPosition);
+    const int column = lesser(outerPosition, innerPosition);
+    const int index = frontOfColumn[column];
+    const Front front = fronts[index];
+    int frontRow = row - front.firstPivot;
+    if (frontRow >= front.pivots) {
+      const int* own = rows + front.firstRow;
+      const int below = countBelow(own, front.updateRows, row);
+      frontRow = below < front.updateRows && own[below] == row ? front.pivots + below : -1;
+    }
+    return {index, frontRow, column - front.firstPivot, row != (entries.rowMajor ? outerPosition : innerPosition)};
+  }
+};
+
+}  // namespace cufactor

@@ -1,0 +1,42 @@
+// The structure of L as a tree of fronts: flat arrays, no values. It never changes once made.
+#pragma once
+
+#include "support/Array.h"
+#include "support/Pattern.h"
+#include "symbolic/EliminationTree.h"
+#include "symbolic/Front.h"
+#include "symbolic/Supernodes.h"
+#include "symbolic/TreeTraversal.h"
+
+namespace cufactor {
+
+/// Rows and columns are those of L, except in `permutation`'s values and `positions`' indices, which are the user's.
+struct SymbolicFactor {
+  Array<int> permutation;
+  Array<int> positions;
+  Array<int> frontOfColumn;
+
+  Array<Front> fronts;
+  FrontTree tree;
+  Array<int> rows;          ///< Each front's update rows, rising.
+  Array<int> rowsInParent;  ///< For each of `rows`, its row within the parent's front; rising too.
+
+  int size() const { return sizeOf(permutation); }
+  int frontCount() const { return sizeOf(fronts); }
+  FrontIndex index() const { return {fronts.data(), rows.data(), positions.data(), frontOfColumn.data()}; }
+  Span<const int> rowsOf(int front) const { return partOf(rows, front); }
+  Span<const int> rowsInParentOf(int front) const { return partOf(rowsInParent, front); }
+
+  /// Whether every entry that is read has a place in a front.
+  bool covers(const Pattern& pattern) const;
+
+ private:
+  Span<const int> partOf(const Array<int>& all, int front) const {
+    const int* first = all.data() + fronts[front].firstRow;
+    return {first, first + fronts[front].updateRows};
+  }
+};
+
+SymbolicFactor symbolicFactor(const EliminationTree& tree, const MergePolicy& policy);
+
+}  // namespace cufactor

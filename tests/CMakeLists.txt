@@ -1,0 +1,41 @@
+find_package(GTest REQUIRED)
+find_package(Boost REQUIRED COMPONENTS context)
+
+function(cufactor_add_test_objects name)
+  add_library(${name} OBJECT ${ARGN})
+  target_include_directories(${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(${name} PUBLIC cufactor_core Eigen3::Eigen GTest::gtest)
+  target_compile_options(${name} PRIVATE -O1 -UNDEBUG)
+  cufactor_set_warnings(${name})
+endfunction()
+
+# Tests that need only the library's interfaces, and tests that need a GPU or the simulator to link.
+file(GLOB common_sources CONFIGURE_DEPENDS drop_in/*.cpp ordering/*.cpp solver/*.cpp symbolic/*.cpp)
+cufactor_add_test_objects(common_tests support/Matrices.cpp ${common_sources})
+file(GLOB gpu_sources CONFIGURE_DEPENDS cuda/*.cpp)
+cufactor_add_test_objects(gpu_tests ${gpu_sources})
+
+# The real kernels, compiled as C++ against the twin of their primitives.
+file(GLOB kernel_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/plugin/cuda/kernels/*.cu)
+set_source_files_properties(${kernel_sources} PROPERTIES LANGUAGE CXX)
+add_library(simulator OBJECT simulator/Fibres.cpp simulator/Runtime.cpp ${kernel_sources})
+target_include_directories(simulator BEFORE PRIVATE simulator ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(simulator PUBLIC cufactor_core Boost::context)
+target_compile_options(simulator PRIVATE -O2 -fno-strict-aliasing)
+cufactor_set_warnings(simulator)
+
+function(cufactor_add_test_program name simulated)
+  add_executable(${name} support/Main.cpp)
+  target_compile_definitions(${name} PRIVATE CUFACTOR_SIMULATED=${simulated})
+  target_link_libraries(${name} PRIVATE common_tests cufactor_core ${ARGN})
+  cufactor_set_warnings(${name})
+  gtest_discover_tests(${name} TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
+endfunction()
+
+include(GoogleTest)
+cufactor_add_test_program(simulated true gpu_tests cufactor_executor simulator)
+if(CUFACTOR_HAS_CUDA)
+  cufactor_add_test_program(native false gpu_tests cufactor_executor cufactor_device)
+else()
+  cufactor_add_test_program(native false cufactor_device)
+endif()

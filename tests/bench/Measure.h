@@ -1,0 +1,90 @@
+// One way to time every solver; docs/performance.md explains the columns.
+//
+// A Solver is built from (Versions, right-hand sides), and has analyze(), factorize(version), solve(columns), poison(),
+// solution(), nonZeros() and freeBytes(). Each call returns only when its work is done.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cstdio>
+#include <exception>
+#include <vector>
+
+#include "BackwardError.h"
+#include "Problems.h"
+
+namespace bench {
+
+constexpr int kColumns = 32;
+
+/// One pattern with three sets of values: two to alternate while timing, and one for the final check.
+using Versions = std::array<Sparse, 3>;
+
+inline Versions versions(const Sparse& a) {
+  Versions all{a, 2 * a, 3 * a};
+  all[2].diagonal() *= 1 + 1e-6;
+  return all;
+}
+
+/// The median wall time of up to `runs` calls. It stops early after a second.
+template <class Work>
+double milliseconds(const Work& work, std::size_t runs = 1) {
+  std::vector<double> times;
+  for (double total = 0; times.size() < runs && total < 1000; total += times.back()) {
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    times.push_back(std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
+  }
+  std::sort(times.begin(), times.end());
+  return times[(times.size() - 1) / 2];
+}
+
+/// Prints nothing without a label.
+template <class Solver>
+void measure(const char* label, const std::string& name) {
+  const Versions all = versions(problem(name));
+  const Eigen::MatrixXd b = Eigen::MatrixXd::Random(all[0].rows(), kColumns);
+  Solver solver(all, b);
+  int version = 0;
+  const auto factorize = [&] { solver.factorize(version ^= 1); };
+  const auto factorizeAndSolve = [&] {
+    factorize();
+    solver.solve(1);
+  };
+  const auto error = [&](int columns) {
+    solver.poison();
+    solver.solve(columns);
+    return backwardError<double>(all[2], solver.solution().leftCols(columns), b.leftCols(columns));
+  };
+
+  const double freeBefore = solver.freeBytes();
+  const double analyze = milliseconds([&] { solver.analyze(); });
+  const double once = analyze + milliseconds(factorizeAndSolve);
+  const double refactor = milliseconds(factorize, 9);
+  const double step = milliseconds(factorizeAndSolve, 9);
+  const double solve1 = milliseconds([&] { solver.solve(1); }, 15);
+  const double megabytes = (freeBefore - solver.freeBytes()) / 1e6;
+  const double solve32 = milliseconds([&] { solver.solve(kColumns); }, 5);
+  solver.factorize(2);
+  const double worst = Eigen::Vector2d(error(1), error(kColumns)).maxCoeff<Eigen::PropagateNaN>();
+  if (label == nullptr) return;
+  std::printf("%s\t%s\t%td\t%.3g\t%.1f\t%.1f\t%.3f\t%.3f\t%.3f\t%.2f\t%.0f\t%.1e\n", label, name.c_str(), b.rows(),
+              solver.nonZeros(), analyze, once, refactor, step, solve1, solve32, megabytes, worst);
+  std::fflush(stdout);
+}
+
+/// Warms the solver's libraries up on a problem that is not reported, then times each argument.
+template <class Solver>
+int measureAll(const char* label, int argc, char** argv) {
+  try {
+    measure<Solver>(nullptr, "grid:30x30x30:star:1");
+    for (int k = 1; k < argc; ++k) measure<Solver>(label, argv[k]);
+    return 0;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s: %s\n", label, error.what());
+    return 1;
+  }
+}
+
+}  // namespace bench
