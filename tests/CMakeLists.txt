@@ -39,3 +39,18 @@ if(CUFACTOR_HAS_CUDA)
 else()
   cufactor_add_test_program(native false cufactor_device)
 endif()
+
+if(NOT TARGET cufactor-solve)
+  return()
+endif()
+add_test(NAME examples.swap COMMAND example-swap)
+add_test(NAME examples.command COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/examples/command.sh $<TARGET_FILE:cufactor-solve>)
+if(CUFACTOR_HAS_CUDA)
+  add_test(NAME examples.time_loop
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/examples/on_gpu.sh $<TARGET_FILE:native> $<TARGET_FILE:example-time-loop>)
+  set_tests_properties(examples.time_loop PROPERTIES SKIP_RETURN_CODE 77)
+endif()
+foreach(way find_package add_subdirectory FetchContent)
+  add_test(NAME package.${way}
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/run.sh ${way} ${PROJECT_BINARY_DIR} ${CMAKE_CURRENT_BINARY_DIR}/${way})
+endforeach()

@@ -65,7 +65,7 @@ void solve(const Job& job, const MatrixMarket& file, const std::optional<MatrixM
   const Sparse a = file.isPattern() ? laplacianPlusIdentity<Scalar>(file) : file.matrix<Scalar>();
   requireSelfAdjoint(a, job.matrixPath);
   using Dense = Eigen::MatrixX<Scalar>;
-  const Dense b = rhs ? Dense(rhs->matrix<Scalar>()) : Dense(a * Eigen::VectorXd::LinSpaced(a.rows(), 1, 2).cast<Scalar>());
+  const Dense b = rhs ? Dense(rhs->matrix<Scalar>()) : Dense(a * Eigen::VectorXd::LinSpaced(a.rows(), 1, 2).template cast<Scalar>());
   std::printf("size: %td rows, %td entries, %td right-hand side%s\n", a.rows(), a.nonZeros(), b.cols(), b.cols() == 1 ? "" : "s");
 
   cufactor::SupernodalLLT<Sparse> solver;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 #include <string>
+#include "support/Knob.h"
 
 namespace cufactor::gpu {
 
@@ -59,6 +60,7 @@ bool Context::reserve(Buffer& buffer, std::size_t bytes) {
 
 void BufferLayout::place(Context& context, Buffer& buffer) const {
   context.reserve(buffer, m_bytes);
+  lap("malloc");
   for (const Part& part : m_parts) {
     void* memory = static_cast<char*>(buffer.get()) + part.offset;
     part.assign(memory);

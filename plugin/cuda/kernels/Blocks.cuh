@@ -5,6 +5,7 @@
 
 #include "cuda/FrontShape.h"
 #include "cuda/kernels/Scalars.cuh"
+#include "cuda/kernels/Trace.cuh"
 
 namespace cufactor::gpu {
 

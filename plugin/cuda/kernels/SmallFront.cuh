@@ -71,7 +71,7 @@ template <class T, int Warps>
 CUFACTOR_DEVICE void addChildren(Block<T>* blocks, ChildBlocks<T, Warps>& children, Team<Warps> team) {
   constexpr int kBatch = sizeof(T) > 8 ? 6 : 12;
   while (!children.done()) {
-    typename ChildBlocks<T, Warps>::Piece pieces[kBatch];
+    typename ChildBlocks<T, Warps>::Piece pieces[kBatch] = {};  // or they count as live, and are spilled, through all other tasks
     unsigned endsChild = 0;
     int count = 0;
     CUFACTOR_UNROLL

@@ -21,9 +21,11 @@ CUFACTOR_DEVICE void solveFront(const SolveArguments& arguments, const SolveTask
   closeCopyGroup();
   const SolveRows<D, T, Width, 1> rows(arguments, task, group, 0, shape.blocks(), factor + shape.factorBlocks(), {0, lane});
   const Vectors<T, Width> vectors = rows.vectors();
+  mark(1);
   rows.gather();
   awaitCopies<0>();
   syncWarp();
+  mark(2);
 
   // Forward, the solved pivots are subtracted from the update rows; backward, the reverse. Two blocks go at a time.
   const auto subtractRectangle = [&] {
@@ -56,6 +58,7 @@ CUFACTOR_DEVICE void solveFront(const SolveArguments& arguments, const SolveTask
   solveTriangle<D>(factor, shape.pivotBlocks, vectors, lane);
   syncWarp();
   if (D == kForward) subtractRectangle();
+  mark(4);
   rows.publish(0, D == kForward ? shape.blocks() : shape.pivotBlocks);
 }
 
@@ -92,7 +95,9 @@ CUFACTOR_DEVICE void solveTile(const SolveArguments& arguments, const SolveTask&
   prefetchStep(0);
   prefetchStep(1);
   int mailbox = steps > 0 ? rows.solvedMailbox(tileOf(0)) : -1;
+  mark(1);
   rows.gather();
+  mark(2);
   Sum sums[2];  // two chains of products
   CUFACTOR_NO_UNROLL
   for (int step = 0; step < steps; ++step) {
@@ -114,10 +119,12 @@ CUFACTOR_DEVICE void solveTile(const SolveArguments& arguments, const SolveTask&
   }
   awaitCopies<0>();
   syncBlock();
+  mark(3);
   if (hasPivots) {
     if (team.warp == 0) solveTriangle<D>(diagonal, blocks, vectors, lane);
     syncBlock();
   }
+  mark(4);
   rows.publish(0, blocks);
 }
 
@@ -128,6 +135,10 @@ CUFACTOR_DEVICE void doTask(const SolveArguments& arguments, const SolveTask& ta
   } else if (task.front.pivots > 0) {
     solveFront<D, T, Width>(arguments, task, group, team.lane);
   }
+#ifdef CUFACTOR_TRACE
+  syncBlock();
+#endif
+  mark(7);
 }
 
 /// The solution's mailboxes have many readers, so none of them can empty one. The next solve's first tickets do.
@@ -166,6 +177,10 @@ void solve(CUFACTOR_ARGUMENTS SolveArguments arguments) {
     // The groups of one task are neighbours, so that they share its part of L in the L2 cache.
     const int index = (ticket - chores) / groups;
     const int group = (ticket - chores) % groups;
+#ifdef CUFACTOR_TRACE
+    if (threadIdx.x == 0) g_ticket = index;
+#endif
+    mark(0);
     const SolveTask task = arguments.tasks[std::int64_t{index} * kSolveWarps + team.warp];
     if (index < arguments.forwardTickets) {
       doTask<kForward, T, Width>(arguments, task, group, team);
@@ -181,6 +196,10 @@ void solve(CUFACTOR_ARGUMENTS SolveArguments arguments) {
 }
 
 }  // namespace
+
+#ifdef CUFACTOR_TRACE
+void setSolveTrace(void* p) { cudaMemcpyToSymbol(g_trace, &p, 8); }
+#endif
 
 Kernel<SolveArguments> solveKernel(detail::ScalarType scalar, bool grouped) {
   return withDeviceScalar(scalar, [&](auto zero) {

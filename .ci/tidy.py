@@ -1,0 +1,44 @@
+#!/usr/bin/env python3
+"""Runs clang-tidy on every source of a build folder, once each.
+
+The kernels are checked as the simulator compiles them. Sources that only nvcc compiles are checked as C++ on Thrust's
+host system, since clang-tidy cannot parse the headers of CUDA toolkits that are newer than itself.
+"""
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+
+def flags_of(command: str) -> list[str]:
+    words = shlex.split(command.replace("-isystem=", "-isystem ").replace("-isystem ", "-isystem"))
+    flags = ["-xc++", "-std=c++17", *(word for word in words if word.startswith(("-I", "-D", "-isystem")))]
+    if Path(words[0]).name == "nvcc":
+        headers = Path(shutil.which(words[0]) or words[0]).resolve().parent.parent / "include"
+        flags += [f"-isystem{headers}", f"-isystem{headers}/cccl", "-includecuda_runtime.h"]
+        flags += ["-DTHRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP"]
+    return flags
+
+
+def passes(source: str, command: str) -> bool:
+    result = subprocess.run(["clang-tidy", "--quiet", source, "--", *flags_of(command)], capture_output=True, text=True)
+    if result.returncode != 0:
+        print(result.stdout, result.stderr, flush=True)
+    return result.returncode == 0
+
+
+def main() -> int:
+    commands: dict[str, str] = {}
+    for entry in json.loads((Path(sys.argv[1]) / "compile_commands.json").read_text()):
+        if entry["file"] not in commands or "nvcc" in commands[entry["file"]]:
+            commands[entry["file"]] = entry["command"]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        return 0 if all(list(pool.map(passes, commands, commands.values()))) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,10 @@
+#!/bin/sh
+# Installs missing packages, builds everything and runs the tests. Arguments go to CMake's configure step.
+set -eu
+root=$(cd "$(dirname "$0")/.." && pwd)
+build=$root/build/tests
+
+"$root/plugin/cmake/install-packages.sh" libgtest-dev libboost-context-dev
+cmake -S "$root" -B "$build" -G Ninja -DCUFACTOR_BUILD_TESTS=ON -DCUFACTOR_BUILD_BENCHMARKS=ON "$@"
+cmake --build "$build"
+ctest --test-dir "$build" --parallel "$(nproc)" --output-on-failure --progress
