@@ -30,9 +30,10 @@ int main() try {
   const double residual = (b - a.selfadjointView<Eigen::Lower>() * x).lpNorm<Eigen::Infinity>();
   const double error = residual / (8 * x.lpNorm<Eigen::Infinity>() + 1);
   const cufactor::Stats stats = solver.stats();
-  std::printf("size: %td rows\nback end: %s\n", a.rows(), solver.backend() == cufactor::Backend::Cuda ? "cuda" : "host");
-  std::printf("analyze: %.2f ms\nfactorize: %.2f ms\nsolve: %.2f ms\nbackward error: %.2e\n", 1e3 * stats.analyzeSeconds,
-              1e3 * stats.factorizeSeconds, 1e3 * stats.solveSeconds, error);
+  std::printf("size: %td rows\nback end: %s\n", a.rows(),
+              solver.backend() == cufactor::Backend::Cuda ? "cuda" : "host");
+  std::printf("analyze: %.2f ms\nfactorize: %.2f ms\nsolve: %.2f ms\nbackward error: %.2e\n",
+              1e3 * stats.analyzeSeconds, 1e3 * stats.factorizeSeconds, 1e3 * stats.solveSeconds, error);
   return solver.info() == Eigen::Success && error < 1e-14 ? 0 : 1;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());

@@ -57,8 +57,9 @@ int main() try {
   const auto x = cufactor::deviceDense(temperature, kCells);
   cufactor::SupernodalLLT<Eigen::SparseMatrix<double, Eigen::RowMajor>, Eigen::Upper> solver;
   for (int step = 0; step < 100; ++step) {
-    thrust::for_each_n(cells, kCells,
-                       AssembleRow{offsets.data().get(), temperature.data().get(), columns.data().get(), values.data().get()});
+    thrust::for_each_n(
+        cells, kCells,
+        AssembleRow{offsets.data().get(), temperature.data().get(), columns.data().get(), values.data().get()});
     if (step == 0) solver.analyzePattern(a);
     solver.factorize(a);
     if (solver.info() != Eigen::Success) throw std::runtime_error(solver.lastErrorMessage());
@@ -67,7 +68,8 @@ int main() try {
 
   const double heat = thrust::reduce(temperature.begin(), temperature.end());
   const double peak = *thrust::max_element(temperature.begin(), temperature.end());
-  std::printf("peak temperature %.4f, total heat %.6f, %.2f ms a factorization\n", peak, heat, 1e3 * solver.stats().factorizeSeconds);
+  std::printf("peak temperature %.4f, total heat %.6f, %.2f ms a factorization\n", peak, heat,
+              1e3 * solver.stats().factorizeSeconds);
   return std::abs(heat - 1000) < 1e-6 ? 0 : 1;  // the plate is insulated
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());

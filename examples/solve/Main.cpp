@@ -34,7 +34,8 @@ void phase(const char* name, const Work& work) {
 
 template <class Scalar>
 Eigen::SparseMatrix<Scalar> laplacianPlusIdentity(const MatrixMarket& file) {
-  const Eigen::SparseMatrix<Scalar> stored = file.matrix<Scalar>().unaryExpr([](Scalar /*value*/) { return Scalar(-1); });
+  const Eigen::SparseMatrix<Scalar> stored =
+      file.matrix<Scalar>().unaryExpr([](Scalar /*value*/) { return Scalar(-1); });
   Eigen::SparseMatrix<Scalar> identity(stored.rows(), stored.cols());
   identity.setIdentity();
   Eigen::SparseMatrix<Scalar> matrix = stored + identity;
@@ -52,8 +53,9 @@ void requireSelfAdjoint(const Eigen::SparseMatrix<Scalar>& a, const std::string&
   for (int column = 0; column < a.cols(); ++column) {
     for (typename Eigen::SparseMatrix<Scalar>::InnerIterator entry(difference, column); entry; ++entry) {
       if (!(std::abs(entry.value()) > 1e-11 * scales[entry.row()] * scales[column])) continue;
-      throw std::runtime_error(path + ": the matrix is not " + (Eigen::NumTraits<Scalar>::IsComplex ? "Hermitian" : "symmetric") +
-                               ": see row " + std::to_string(entry.row() + 1) + ", column " + std::to_string(column + 1));
+      throw std::runtime_error(path + ": the matrix is not " +
+                               (Eigen::NumTraits<Scalar>::IsComplex ? "Hermitian" : "symmetric") + ": see row " +
+                               std::to_string(entry.row() + 1) + ", column " + std::to_string(column + 1));
     }
   }
 }
@@ -65,8 +67,10 @@ void solve(const Job& job, const MatrixMarket& file, const std::optional<MatrixM
   const Sparse a = file.isPattern() ? laplacianPlusIdentity<Scalar>(file) : file.matrix<Scalar>();
   requireSelfAdjoint(a, job.matrixPath);
   using Dense = Eigen::MatrixX<Scalar>;
-  const Dense b = rhs ? Dense(rhs->matrix<Scalar>()) : Dense(a * Eigen::VectorXd::LinSpaced(a.rows(), 1, 2).template cast<Scalar>());
-  std::printf("size: %td rows, %td entries, %td right-hand side%s\n", a.rows(), a.nonZeros(), b.cols(), b.cols() == 1 ? "" : "s");
+  const Dense b = rhs ? Dense(rhs->matrix<Scalar>())
+                      : Dense(a * Eigen::VectorXd::LinSpaced(a.rows(), 1, 2).template cast<Scalar>());
+  std::printf("size: %td rows, %td entries, %td right-hand side%s\n", a.rows(), a.nonZeros(), b.cols(),
+              b.cols() == 1 ? "" : "s");
 
   cufactor::SupernodalLLT<Sparse> solver;
   const auto check = [&] {
@@ -77,7 +81,8 @@ void solve(const Job& job, const MatrixMarket& file, const std::optional<MatrixM
     check();
   });
   std::printf("back end: %s\n", solver.backend() == cufactor::Backend::Cuda ? "cuda" : "host");
-  std::printf("factor: %.3g entries, %.3g flops\n", static_cast<double>(solver.stats().exactNonZeros), solver.stats().flops);
+  std::printf("factor: %.3g entries, %.3g flops\n", static_cast<double>(solver.stats().exactNonZeros),
+              solver.stats().flops);
   phase("factorize", [&] {
     solver.factorize(a);
     check();
@@ -85,11 +90,14 @@ void solve(const Job& job, const MatrixMarket& file, const std::optional<MatrixM
   Dense x;
   phase("solve", [&] {
     x = solver.solve(b);
-    if (!x.allFinite()) throw std::runtime_error("the solution is not finite: check the right-hand sides, and the scale");
+    if (!x.allFinite())
+      throw std::runtime_error("the solution is not finite: check the right-hand sides, and the scale");
   });
   std::printf("backward error: %.2e\n", backwardError<Scalar>(a, x, b));
   if (job.outputPath.empty()) return;
-  phase("write", [&] { MatrixMarket::write(job.outputPath, x.data(), x.rows(), x.cols(), Eigen::NumTraits<Scalar>::IsComplex); });
+  phase("write", [&] {
+    MatrixMarket::write(job.outputPath, x.data(), x.rows(), x.cols(), Eigen::NumTraits<Scalar>::IsComplex);
+  });
 }
 
 void run(const Job& job) {
@@ -101,15 +109,18 @@ void run(const Job& job) {
   });
   const std::string rows = std::to_string(file->rows());
   if (file->rows() != file->cols()) {
-    throw std::runtime_error(job.matrixPath + ": the matrix is " + rows + " by " + std::to_string(file->cols()) + ", and must be square");
+    throw std::runtime_error(job.matrixPath + ": the matrix is " + rows + " by " + std::to_string(file->cols()) +
+                             ", and must be square");
   }
   if (!file->isPattern() && file->storedEntries() < static_cast<std::size_t>(file->rows())) {
-    throw std::runtime_error(job.matrixPath + ": the matrix is not positive definite: it has fewer entries than its " + rows + " rows");
+    throw std::runtime_error(job.matrixPath + ": the matrix is not positive definite: it has fewer entries than its " +
+                             rows + " rows");
   }
   if (rhs && (rhs->rows() != file->rows() || rhs->isPattern())) {
     throw std::runtime_error(job.rhsPath + ": the right-hand sides must have values, in " + rows + " rows");
   }
-  file->isComplex() || (rhs && rhs->isComplex()) ? solve<std::complex<double>>(job, *file, rhs) : solve<double>(job, *file, rhs);
+  file->isComplex() || (rhs && rhs->isComplex()) ? solve<std::complex<double>>(job, *file, rhs)
+                                                 : solve<double>(job, *file, rhs);
 }
 
 }  // namespace
@@ -117,10 +128,11 @@ void run(const Job& job) {
 int main(int argc, char** argv) {
   try {
     Job job;
-    cxxopts::Options options("cufactor-solve", "Solves A x = b for a positive definite A. All files are Matrix Market.");
-    options.add_options()("matrix", "A", cxxopts::value(job.matrixPath))                                   //
+    cxxopts::Options options("cufactor-solve",
+                             "Solves A x = b for a positive definite A. All files are Matrix Market.");
+    options.add_options()("matrix", "A", cxxopts::value(job.matrixPath))                                         //
         ("b,rhs", "Right-hand sides, one a column (default: made from A)", cxxopts::value(job.rhsPath), "FILE")  //
-        ("o,output", "Where to write x", cxxopts::value(job.outputPath), "FILE")                           //
+        ("o,output", "Where to write x", cxxopts::value(job.outputPath), "FILE")                                 //
         ("h,help", "Show this");
     options.positional_help("MATRIX.mtx [RHS.mtx]").show_positional_help().parse_positional({"matrix", "rhs"});
     const cxxopts::ParseResult parsed = options.parse(argc, argv);

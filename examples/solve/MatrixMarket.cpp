@@ -13,7 +13,9 @@ namespace {
 
 using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
-[[noreturn]] void fail(const std::string& path, const std::string& cause) { throw std::runtime_error(path + ": " + cause); }
+[[noreturn]] void fail(const std::string& path, const std::string& cause) {
+  throw std::runtime_error(path + ": " + cause);
+}
 
 File open(const std::string& path, const char* mode) {
   File file(std::fopen(path.c_str(), mode), std::fclose);
@@ -26,7 +28,9 @@ class Cholmod {
   Cholmod() {
     cholmod_start(&m_common);
     m_common.print = 0;
-    m_common.error_handler = [](int /*status*/, const char* /*file*/, int /*line*/, const char* message) { complaint = message; };
+    m_common.error_handler = [](int /*status*/, const char* /*file*/, int /*line*/, const char* message) {
+      complaint = message;
+    };
   }
   Cholmod(const Cholmod&) = delete;
   Cholmod& operator=(const Cholmod&) = delete;
@@ -43,7 +47,8 @@ class Cholmod {
 /// CHOLMOD would take any file of numbers for a matrix, and does not say whether one was a pattern.
 std::string readBanner(std::FILE* file, const std::string& path) {
   std::array<char, 256> line{};
-  if (std::fgets(line.data(), line.size(), file) == nullptr) fail(path, std::ferror(file) != 0 ? std::strerror(errno) : "the file is empty");
+  if (std::fgets(line.data(), line.size(), file) == nullptr)
+    fail(path, std::ferror(file) != 0 ? std::strerror(errno) : "the file is empty");
   const std::string banner = line.data();
   const std::size_t start = banner.find("%%MatrixMarket");
   if (start != (banner.rfind("\xEF\xBB\xBF", 0) == 0 ? 3 : 0)) {
@@ -65,8 +70,9 @@ MatrixMarket::MatrixMarket(const std::string& path) {
     const int status = cholmod.get()->status;
     fail(path, status == CHOLMOD_TOO_LARGE || status == CHOLMOD_OUT_OF_MEMORY ? "the sizes in its header are too large"
                : std::feof(file.get()) != 0 && Cholmod::complaint != "indices out of range" ? "the file is truncated"
-               : Cholmod::complaint == "invalid format" ? "its header is not that of a matrix, or the sizes there are too large"
-                                                        : "a bad entry (" + Cholmod::complaint + ")");
+               : Cholmod::complaint == "invalid format"
+                   ? "its header is not that of a matrix, or the sizes there are too large"
+                   : "a bad entry (" + Cholmod::complaint + ")");
   }
   if (kind == CHOLMOD_DENSE) {
     auto* dense = static_cast<cholmod_dense*>(read);
@@ -77,7 +83,8 @@ MatrixMarket::MatrixMarket(const std::string& path) {
     take(*triplets);
     cholmod_free_triplet(&triplets, cholmod.get());
   }
-  if (char next = 0; std::fscanf(file.get(), " %c", &next) == 1 && next != '%') fail(path, "it has more entries than its header says");
+  if (char next = 0; std::fscanf(file.get(), " %c", &next) == 1 && next != '%')
+    fail(path, "it has more entries than its header says");
 }
 
 void MatrixMarket::take(const cholmod_triplet& triplets) {
@@ -87,7 +94,8 @@ void MatrixMarket::take(const cholmod_triplet& triplets) {
   m_mirrored = triplets.stype != 0;
   m_entries.reserve(triplets.nnz);
   for (std::size_t k = 0; k < triplets.nnz; ++k) {
-    m_entries.emplace_back(static_cast<const int*>(triplets.i)[k], static_cast<const int*>(triplets.j)[k], valueAt(triplets.x, k));
+    m_entries.emplace_back(static_cast<const int*>(triplets.i)[k], static_cast<const int*>(triplets.j)[k],
+                           valueAt(triplets.x, k));
   }
 }
 
@@ -104,10 +112,12 @@ void MatrixMarket::take(const cholmod_dense& dense) {
 }
 
 std::complex<double> MatrixMarket::valueAt(const void* values, std::size_t index) const {
-  return m_complex ? static_cast<const std::complex<double>*>(values)[index] : static_cast<const double*>(values)[index];
+  return m_complex ? static_cast<const std::complex<double>*>(values)[index]
+                   : static_cast<const double*>(values)[index];
 }
 
-void MatrixMarket::write(const std::string& path, const void* values, Eigen::Index rows, Eigen::Index cols, bool complex) {
+void MatrixMarket::write(const std::string& path, const void* values, Eigen::Index rows, Eigen::Index cols,
+                         bool complex) {
   cholmod_dense dense{};
   dense.nrow = dense.d = rows;
   dense.ncol = cols;

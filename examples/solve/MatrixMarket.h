@@ -26,7 +26,8 @@ class MatrixMarket {
       Scalar value = entry.value().real();
       if constexpr (Eigen::NumTraits<Scalar>::IsComplex) value = entry.value();
       all.emplace_back(entry.row(), entry.col(), value);
-      if (m_mirrored && entry.row() != entry.col()) all.emplace_back(entry.col(), entry.row(), Eigen::numext::conj(value));
+      if (m_mirrored && entry.row() != entry.col())
+        all.emplace_back(entry.col(), entry.row(), Eigen::numext::conj(value));
     }
     return all;
   }

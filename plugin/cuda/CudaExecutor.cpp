@@ -10,7 +10,8 @@ Target chooseTarget(ScalarType scalar, double flops) {
   const DeviceLimits limits = runtime::limits();
   const int blockBytes = kBlockEntries * static_cast<int>(bytesOf(scalar));
   const bool tall = scalar == ScalarType::Double && limits.fastDoubleProducts && flops > kTallTileFlops;
-  Target target{blockBytes, std::min(kSharedBytes, limits.sharedBytesPerBlock) / blockBytes, 0, tall, int(kUpdateBytesFloor / blockBytes)};
+  Target target{blockBytes, std::min(kSharedBytes, limits.sharedBytesPerBlock) / blockBytes, 0, tall,
+                int(kUpdateBytesFloor / blockBytes)};
   target.residentBlocks = residentBlocks(factorKernel(scalar, tall), factorSharedBytes(target));
   return target;
 }

@@ -81,7 +81,8 @@ FactorOutcome Factorizer::factorize(const SparseView& matrix, double shift) {
   m_arguments.shift = shift;
   *m_flags = {};
   m_context.launch(factorKernel(m_factor.scalar, m_target.tallTiles),
-                   std::min(m_target.residentBlocks, m_arguments.ticketCount), factorSharedBytes(m_target), m_arguments);
+                   std::min(m_target.residentBlocks, m_arguments.ticketCount), factorSharedBytes(m_target),
+                   m_arguments);
   const int* usedCounters = m_arguments.counters;
   std::swap(m_arguments.counters, m_arguments.nextCounters);
   const bool matchesOnHost = matrix.onDevice || m_pattern->matches(matrix);

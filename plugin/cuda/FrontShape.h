@@ -15,7 +15,9 @@ constexpr int kTileSize = kTileBlocks * kBlockSize;
 constexpr int kWarpSize = 32;
 
 /// The blocks in a lower triangle of `rows` block rows; also where row `rows` starts in one stored by rows.
-CUFACTOR_SHARED constexpr int triangle(int rows) { return static_cast<int>(static_cast<unsigned>(rows) * (rows + 1) / 2); }
+CUFACTOR_SHARED constexpr int triangle(int rows) {
+  return static_cast<int>(static_cast<unsigned>(rows) * (rows + 1) / 2);
+}
 
 /// A triangle of blocks is stored by rows. An entry's position there is the sum of these two.
 CUFACTOR_SHARED constexpr int entryRowOffset(int row) {

@@ -56,7 +56,8 @@ int Substituter::reserveForPass(const SolveView& operands) {
     if (!operands.onDevice) staging(operands.rows * columns * m_scalarBytes);
     if (columns == 1) return;
     if (m_groupBlocks == 0) m_groupBlocks = residentBlocks(solveKernel(m_factor.scalar, true), m_sharedBytes);
-    const std::size_t bytes = m_arguments.mailboxRows * m_scalarBytes * kGroupColumns * divideUp(columns, kGroupColumns);
+    const std::size_t bytes =
+        m_arguments.mailboxRows * m_scalarBytes * kGroupColumns * divideUp(columns, kGroupColumns);
     if (m_context.reserve(m_groupMailboxes, bytes)) {
       runtime::fill(m_groupMailboxes.get(), kEmptyMailboxByte, bytes, m_context.stream());
     }

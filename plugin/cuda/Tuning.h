@@ -9,7 +9,11 @@
 namespace cufactor::gpu {
 
 /// Zeros cost little here, and every front on the longest path costs microseconds.
-#define kCudaMergePolicy MergePolicy{knob("MZ", 128), knob("MROW", 8), knob("MFRONT", 2048), knob("MSHARE", 0.2), int(knob("MSLACK", 8)), int(knob("MLAT", 32))}
+#define kCudaMergePolicy                                                                                 \
+  MergePolicy {                                                                                          \
+    knob("MZ", 128), knob("MROW", 8), knob("MFRONT", 2048), knob("MSHARE", 0.2), int(knob("MSLACK", 8)), \
+        int(knob("MLAT", 32))                                                                            \
+  }
 
 /// Three blocks of either kernel then fit a multiprocessor. Cards with less get what they have, and need 64 KB.
 constexpr int kSharedBytes = 72 * 1024;

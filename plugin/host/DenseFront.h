@@ -86,7 +86,8 @@ class DenseFront {
       });
       subtractTrapezoid(below, m_front.pivots - next, width, m_panel.from(next, first), 1, m_panel.from(next, next));
     }
-    subtractTrapezoid(m_front.updateRows, m_front.updateRows, m_front.pivots, m_panel.from(m_front.pivots, 0), 0, m_update);
+    subtractTrapezoid(m_front.updateRows, m_front.updateRows, m_front.pivots, m_panel.from(m_front.pivots, 0), 0,
+                      m_update);
     return m_front.pivots;
   }
 

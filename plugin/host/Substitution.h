@@ -30,8 +30,7 @@ class HostSubstitution {
     auto* x = static_cast<Scalar*>(m_operands.x);
     forEachUnknown([&](int row, int col, Scalar& z) { z = conjugate(b[row + col * m_operands.bStride]); });
     traversal.bottomUp([&] { return [&](int front) { forward(front); }; });
-    traversal.topDown(
-        [&] { return [&, known = Array<Scalar>()](int front) mutable { backward(front, known); }; });
+    traversal.topDown([&] { return [&, known = Array<Scalar>()](int front) mutable { backward(front, known); }; });
     forEachUnknown([&](int row, int col, Scalar& z) { x[row + col * m_operands.xStride] = conjugate(z); });
   }
 
@@ -67,8 +66,8 @@ class HostSubstitution {
     const Matrix panel = m_factor.panel(index);
     if (m_width == 1) return forwardOne(front, panel, own.data, update.data);
     Blas<Scalar>::solveFromRight(Op::Adjoint, m_width, front.pivots, panel, own);
-    Blas<Scalar>::subtractProduct(Op::Adjoint, m_width, front.updateRows, front.pivots, own, panel.from(front.pivots, 0), 1,
-                                  update);
+    Blas<Scalar>::subtractProduct(Op::Adjoint, m_width, front.updateRows, front.pivots, own,
+                                  panel.from(front.pivots, 0), 1, update);
   }
 
   void backward(int index, Array<Scalar>& storage) const {
@@ -83,8 +82,8 @@ class HostSubstitution {
       return backwardOne(front, panel, own.data, known.data);
     }
     for (int k = 0; k < rows.size(); ++k) std::copy_n(m_unknowns.column(rows[k]), m_width, known.column(k));
-    Blas<Scalar>::subtractProduct(Op::None, m_width, front.pivots, front.updateRows, known, panel.from(front.pivots, 0), 1,
-                                  own);
+    Blas<Scalar>::subtractProduct(Op::None, m_width, front.pivots, front.updateRows, known, panel.from(front.pivots, 0),
+                                  1, own);
     Blas<Scalar>::solveFromRight(Op::None, m_width, front.pivots, panel, own);
   }
 
@@ -101,7 +100,8 @@ class HostSubstitution {
   }
 
   static void backwardOne(const Front& front, Matrix panel, Scalar* own, const Scalar* known) {
-    for (int pivot = 0; pivot < front.pivots; ++pivot) own[pivot] -= dot(known, &panel(front.pivots, pivot), front.updateRows);
+    for (int pivot = 0; pivot < front.pivots; ++pivot)
+      own[pivot] -= dot(known, &panel(front.pivots, pivot), front.updateRows);
     for (int pivot = front.pivots - 1; pivot >= 0; --pivot) {
       const Scalar* diagonal = &panel(pivot, pivot);
       own[pivot] = (own[pivot] - dot(own + pivot + 1, diagonal + 1, front.pivots - pivot - 1)) / std::real(*diagonal);

@@ -68,8 +68,9 @@ Bisection bisect(Hierarchy& hierarchy, BisectionEffort effort, std::uint32_t see
     int root = 0;
     for (int search = 0; effort.levelSets && search < 2; ++search) keepBetter(levelSet, bestLevelSet(graph, root));
   };
-  parallelInvoke(effort.levelSets && graph.size() > 2000, [&] { cut = multilevelCut(hierarchy, effort.tries, seed); },
-                 searchTwice);
+  parallelInvoke(
+      effort.levelSets && graph.size() > 2000, [&] { cut = multilevelCut(hierarchy, effort.tries, seed); },
+      searchTwice);
   const bool cameClose = levelSet.cost <= 1.1 * cut.cost;
   if (levelSet.cost < cut.cost) {
     cut = std::move(levelSet);

@@ -76,7 +76,8 @@ CholmodCommon::~CholmodCommon() { (m_wideIndices ? cholmod_l_finish : cholmod_fi
 std::vector<double> CholmodCommon::orderingSettings() const {
   std::vector<double> settings;
   const auto add = [&](auto... values) { (settings.push_back(static_cast<double>(values)), ...); };
-  add(m_common.nmethods, m_common.default_nesdis, m_common.metis_memory, m_common.metis_dswitch, m_common.metis_nswitch);
+  add(m_common.nmethods, m_common.default_nesdis, m_common.metis_memory, m_common.metis_dswitch,
+      m_common.metis_nswitch);
   for (const auto& method : m_common.method) {
     add(method.ordering, method.prune_dense, method.prune_dense2, method.aggressive, method.nd_oksep, method.nd_small,
         method.nd_compress, method.nd_camd, method.nd_components);

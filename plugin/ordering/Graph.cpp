@@ -11,7 +11,8 @@ namespace {
 /// `write(begin, end, edge)` writes a range of vertices from that edge on, returning the edge after its last.
 template <class Bound, class Write>
 void writeEdges(Graph& result, bool weighted, std::int64_t steps, const Bound& boundOf, const Write& write) {
-  const int parts = steps < 4 * kParallelGrain ? 1 : std::min(static_cast<int>(steps / (2 * kParallelGrain)), threadCount());
+  const int parts =
+      steps < 4 * kParallelGrain ? 1 : std::min(static_cast<int>(steps / (2 * kParallelGrain)), threadCount());
   const auto firstOf = [&](int part) { return static_cast<int>(std::int64_t{result.size()} * part / parts); };
   Array<int> firstEdge(parts + 1);
   parallelJobs(parts, true, [&](int part) {

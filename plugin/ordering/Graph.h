@@ -50,7 +50,8 @@ enum class EdgeWeights { Drop, Sum };
 /// The graph with a vertex for each cluster. `members` is `clusterOf`, grouped.
 Graph contract(const Graph& graph, const Array<int>& clusterOf, const Lists& members, EdgeWeights edgeWeights);
 
-/// The subgraph on the vertices `kept`, with new weights. `newIndex` holds their positions there, and -1 for the others.
+/// The subgraph on the vertices `kept`, with new weights. `newIndex` holds their positions there, and -1 for the
+/// others.
 Graph subgraph(const Graph& graph, const Array<int>& kept, const Array<int>& newIndex, Array<int> weights);
 
 /// The neighbours without gaps, as SuiteSparse takes them.

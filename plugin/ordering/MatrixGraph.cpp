@@ -39,7 +39,8 @@ class StrictTriangle {
     const int begin = m_entries.offsets[outer];
     int end = begin;
     for (int entry = begin; entry < m_entries.offsets[outer + 1]; ++entry) {
-      if (m_entries.isRead(outer, entry) && m_entries.indices[entry] != outer) m_sorted[end++] = m_entries.indices[entry];
+      if (m_entries.isRead(outer, entry) && m_entries.indices[entry] != outer)
+        m_sorted[end++] = m_entries.indices[entry];
     }
     std::sort(m_sorted.begin() + begin, m_sorted.begin() + end);
     return {begin, end};
@@ -67,7 +68,8 @@ Array<int> findRuns(const StrictTriangle& triangle) {
   const int n = triangle.size();
   Array<char> startsRun(n + 1, 0);
   const auto startAt = [&](int column) {
-    if (!__atomic_load_n(&startsRun[column], __ATOMIC_RELAXED)) __atomic_store_n(&startsRun[column], 1, __ATOMIC_RELAXED);
+    if (!__atomic_load_n(&startsRun[column], __ATOMIC_RELAXED))
+      __atomic_store_n(&startsRun[column], 1, __ATOMIC_RELAXED);
   };
   parallelFor(n, triangle.grain(), [&](int outer) {
     if (outer > 0 && continuesInNext(triangle, outer - 1)) return;

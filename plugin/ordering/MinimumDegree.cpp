@@ -100,7 +100,8 @@ void orderPart(const Graph& graph, const Array<int>& part, Array<int>& localInde
   Lists local = withHalo(graph, part, localIndex);
   const int count = local.size();
   const int used = sizeOf(local.items);
-  local.items.resize(checkedCount(std::int64_t{used} + used / 5 + std::int64_t{2} * count, "edges"));  // CAMD's elbow room
+  local.items.resize(
+      checkedCount(std::int64_t{used} + used / 5 + std::int64_t{2} * count, "edges"));  // CAMD's elbow room
 
   // camd_2 is CAMD without its checks and copies. These are its arrays, by its names.
   enum Name { kLen, kNv, kNext, kLast, kHead, kElen, kDegree, kW, kConstraint, kBucketSet, kNames };

@@ -11,12 +11,14 @@ inline void Refiner::GainQueue::reset(const Graph& graph) {
   m_nodes.clear();
   m_top = 0;
   // Four buckets for the mean weight.
-  m_scale =
-      graph.totalWeight == graph.size() ? 1 : 4 * static_cast<float>(graph.size()) / static_cast<float>(graph.totalWeight);
+  m_scale = graph.totalWeight == graph.size()
+                ? 1
+                : 4 * static_cast<float>(graph.size()) / static_cast<float>(graph.totalWeight);
 }
 
 inline void Refiner::GainQueue::push(int vertex, int gain) {
-  const auto bucket = static_cast<int>(std::clamp(static_cast<float>(gain) * m_scale + kBucketOfNoGain, 0.F, kBuckets - 1.F));
+  const auto bucket =
+      static_cast<int>(std::clamp(static_cast<float>(gain) * m_scale + kBucketOfNoGain, 0.F, kBuckets - 1.F));
   m_nodes.push_back({vertex, m_heads[bucket]});
   m_heads[bucket] = sizeOf(m_nodes) - 1;
   m_top = std::max(m_top, bucket);

@@ -12,8 +12,8 @@ namespace cufactor::cost {
 
 /// Below this many entries the host nearly always wins, so the analysis starts out for the host.
 constexpr int kFewEntries = 20000;
-/// A host that needs less than this for a factorization keeps it: the most that a GPU could save would take thousands of
-/// rounds to repay the start of CUDA.
+/// A host that needs less than this for a factorization keeps it: the most that a GPU could save would take thousands
+/// of rounds to repay the start of CUDA.
 constexpr double kNegligibleSeconds = 5e-4;
 /// The number of factorizations over which a better ordering should repay its time.
 constexpr double kExpectedRounds = 5;
@@ -29,10 +29,12 @@ inline double gpuSeconds(const EliminationTree& tree) {
 }
 
 /// Of the values, a right-hand side and a solution, through pageable memory.
-inline double transferSeconds(const Pattern& pattern) { return 5e-5 + 1e-9 * (pattern.storedCount() + 2.0 * pattern.size()); }
+inline double transferSeconds(const Pattern& pattern) {
+  return 5e-5 + 1e-9 * (pattern.storedCount() + 2.0 * pattern.size());
+}
 
-/// Whether a dissection is likely to repay its time on the host, where minimum degree has given `tree`. It saves about a
-/// third of the flops on flat meshes, and more on solid ones.
+/// Whether a dissection is likely to repay its time on the host, where minimum degree has given `tree`. It saves about
+/// a third of the flops on flat meshes, and more on solid ones.
 inline bool dissectionPaysOnHost(const Graph& graph, const EliminationTree& tree) {
   const double dissectionSeconds = 1e-6 * graph.size() + 1e-7 * graph.edgeCount;
   return kExpectedRounds * tree.flops / 2e10 / 3 > dissectionSeconds;

@@ -17,8 +17,8 @@ Array<char> downloadValues(const SparseView& matrix, int count, ScalarType scala
   return values;
 }
 
-FactorOutcome factorizeThroughHost(Executor& host, const Pattern& bound, const SparseView& matrix, double shift, ScalarType scalar,
-                                   const Options& options) {
+FactorOutcome factorizeThroughHost(Executor& host, const Pattern& bound, const SparseView& matrix, double shift,
+                                   ScalarType scalar, const Options& options) {
   const Pattern pattern(matrix, fetchFrom(options));
   if (!(pattern == bound)) return {FactorOutcome::kOtherPattern};
   const Array<char> values = downloadValues(matrix, pattern.storedCount(), scalar, options);
@@ -31,7 +31,8 @@ FactorOutcome factorizeThroughHost(Executor& host, const Pattern& bound, const S
   return host.factorize(copy, shift);
 }
 
-void solveThroughHost(const SolveView& operands, ScalarType scalar, const Options& options, const std::function<void(const SolveView&)>& solveOnHost) {
+void solveThroughHost(const SolveView& operands, ScalarType scalar, const Options& options,
+                      const std::function<void(const SolveView&)>& solveOnHost) {
   const auto scalarBytes = static_cast<std::int64_t>(bytesOf(scalar));
   const std::size_t columnBytes = operands.rows * scalarBytes;
   Array<char> copy(columnBytes * operands.cols);

@@ -29,7 +29,8 @@ void Solver::checkSolvable(std::int64_t rows) const {
     throw Error("solve: " + (status() == Status::Success ? "call compute first" : "the analysis failed: " + message()));
   }
   if (rows != size()) {
-    throw Error("solve: the right-hand side has " + std::to_string(rows) + " rows, and the matrix " + std::to_string(size()));
+    throw Error("solve: the right-hand side has " + std::to_string(rows) + " rows, and the matrix " +
+                std::to_string(size()));
   }
 }
 

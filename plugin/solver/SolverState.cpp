@@ -180,7 +180,8 @@ void SolverState::solve(const SolveView& operands) const {
   if (m_analysis->backend() == Backend::Cuda) {
     executor.solve(operands);
   } else if (operands.onDevice) {
-    solveThroughHost(operands, m_scalar, options, [&](const SolveView& copy) { withThreads([&] { executor.solve(copy); }); });
+    solveThroughHost(operands, m_scalar, options,
+                     [&](const SolveView& copy) { withThreads([&] { executor.solve(copy); }); });
   } else {
     withThreads([&] { executor.solve(operands); });
   }

@@ -14,7 +14,8 @@ constexpr int kRootBundlePivots = 8;
 /// A group of columns goes by its last one. Groups grow bottom-up; numbers are then handed out top-down.
 class Merger {
  public:
-  Merger(const EliminationTree& tree, const MergePolicy& policy) : m_tree(tree), m_policy(policy), m_nodes(tree.size()) {}
+  Merger(const EliminationTree& tree, const MergePolicy& policy)
+      : m_tree(tree), m_policy(policy), m_nodes(tree.size()) {}
 
   Supernodes run() && {
     mergeAll();

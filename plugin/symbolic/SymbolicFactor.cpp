@@ -11,7 +11,8 @@ namespace {
 /// Finds each front's update rows: those of its own columns and of its children that lie past its pivots.
 class RowCollector {
  public:
-  RowCollector(SymbolicFactor& factor, const EliminationTree& tree, const Array<int>& newColumn, const Array<int>& oldColumn)
+  RowCollector(SymbolicFactor& factor, const EliminationTree& tree, const Array<int>& newColumn,
+               const Array<int>& oldColumn)
       : m_factor(factor), m_tree(tree), m_newColumn(newColumn), m_oldColumn(oldColumn) {}
 
   void operator()(int index) {

@@ -1,4 +1,5 @@
-// Times cuDSS on data that is on the device. CUDSS_THREADING_LIB must name its threading layer, for a parallel ordering.
+// Times cuDSS on data that is on the device. CUDSS_THREADING_LIB must name its threading layer, for a parallel
+// ordering.
 #include <cudss.h>
 
 #include "OnDevice.cuh"
@@ -30,7 +31,8 @@ class Cudss : public OnDevice {
     check(cudssConfigCreate(&m_config), "cudssConfigCreate");
     check(cudssDataCreate(handle(), &m_data), "cudssDataCreate");
     check(cudssMatrixCreateCsr(&m_a, n, n, a[0].nonZeros(), offsets.data().get(), nullptr, columns.data().get(),
-                               values[0].data().get(), CUFACTOR_CSR_TYPES, CUDSS_MTYPE_SPD, CUDSS_MVIEW_UPPER, CUDSS_BASE_ZERO),
+                               values[0].data().get(), CUFACTOR_CSR_TYPES, CUDSS_MTYPE_SPD, CUDSS_MVIEW_UPPER,
+                               CUDSS_BASE_ZERO),
           "cudssMatrixCreateCsr");
     m_b = {dense(b, 1), dense(b, kColumns)};
     m_x = {dense(x, 1), dense(x, kColumns)};

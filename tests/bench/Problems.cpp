@@ -55,7 +55,8 @@ Sparse grid(const Eigen::Array3i& sizes, bool box, int dof) {
     for (int k = 0; k < 13; ++k) {  // the half of the 26 neighbours that comes earlier
       const Eigen::Array3i step(k % 3 - 1, k / 3 % 3 - 1, k / 9 - 1);
       const Eigen::Array3i other = place + step;
-      if ((box || step.abs().sum() == 1) && (other >= 0 && other < sizes).all()) edges.emplace_back(u, (other * strides).sum());
+      if ((box || step.abs().sum() == 1) && (other >= 0 && other < sizes).all())
+        edges.emplace_back(u, (other * strides).sum());
     }
   }
   return fromGraph(sizes.prod(), std::move(edges), dof);
@@ -65,7 +66,8 @@ Sparse graph(const std::string& path, int dof) {
   const MatrixMarket file(path);
   Edges edges;
   for (const auto& entry : file.entries<double>()) {
-    if (entry.row() != entry.col()) edges.emplace_back(std::max(entry.row(), entry.col()), std::min(entry.row(), entry.col()));
+    if (entry.row() != entry.col())
+      edges.emplace_back(std::max(entry.row(), entry.col()), std::min(entry.row(), entry.col()));
   }
   return fromGraph(file.rows(), std::move(edges), dof);
 }
@@ -76,7 +78,8 @@ Sparse problem(const std::string& name) {
   const std::vector<std::string> parts = split(name, ':');
   if (parts.at(0) == "grid") {
     const std::vector<std::string> sizes = split(parts.at(1), 'x');
-    return grid({std::stoi(sizes.at(0)), std::stoi(sizes.at(1)), std::stoi(sizes.at(2))}, parts.at(2) == "box", std::stoi(parts.at(3)));
+    return grid({std::stoi(sizes.at(0)), std::stoi(sizes.at(1)), std::stoi(sizes.at(2))}, parts.at(2) == "box",
+                std::stoi(parts.at(3)));
   }
   if (parts[0] == "squared") {
     const Sparse full = graph(parts.at(1), 1).selfadjointView<Eigen::Lower>();

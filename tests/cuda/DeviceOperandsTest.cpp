@@ -21,10 +21,12 @@ class GpuOperands : public GpuTest {
   template <class Index = int>
   DeviceCsr<double, Index> uploadMatrix(const Matrix& lower) {
     const Eigen::SparseMatrix<double, Eigen::ColMajor, Index> a = lower;
-    return deviceCsr(a.rows(), a.nonZeros(), upload(a.outerIndexPtr(), a.rows() + 1), upload(a.innerIndexPtr(), a.nonZeros()),
-                     upload(a.valuePtr(), a.nonZeros()));
+    return deviceCsr(a.rows(), a.nonZeros(), upload(a.outerIndexPtr(), a.rows() + 1),
+                     upload(a.innerIndexPtr(), a.nonZeros()), upload(a.valuePtr(), a.nonZeros()));
   }
-  DeviceDense<double> uploadDense(const Eigen::MatrixXd& b) { return deviceDense(upload(b.data(), b.size()), b.rows(), b.cols()); }
+  DeviceDense<double> uploadDense(const Eigen::MatrixXd& b) {
+    return deviceDense(upload(b.data(), b.size()), b.rows(), b.cols());
+  }
 
   static Eigen::MatrixXd download(const DeviceDense<double>& x) {
     Eigen::MatrixXd all(x.stride, x.cols);

@@ -60,7 +60,8 @@ class GpuKernel : public GpuTest {
     const Array<double> expected = host->diagonal();
     const Array<double> actual = device.diagonal();
     const auto isClose = [&](double x, double y) { return std::abs(x - y) <= tolerance * y; };
-    EXPECT_EQ(std::mismatch(actual.begin(), actual.end(), expected.begin(), isClose).first - actual.begin(), shape.size);
+    EXPECT_EQ(std::mismatch(actual.begin(), actual.end(), expected.begin(), isClose).first - actual.begin(),
+              shape.size);
     for (const int columns : {1, 9}) {
       const Dense<Scalar> b = randomDense<Scalar>(shape.size, columns);
       const Dense<Scalar> x = solve(device, b);
@@ -107,14 +108,17 @@ TYPED_TEST(GpuKernel, ManyChildren) {
     Shape shape = copiesOf(dense(7), 40);
     const int first = std::exchange(shape.size, shape.size + hubs);
     for (const auto& [a, b] : dense(hubs).edges) shape.edges.emplace_back(first + a, first + b);
-    for (int row = 0; row < first; ++row) shape.edges.insert(shape.edges.end(), {{row, first}, {row, first + 1 + row % (hubs - 1)}});
+    for (int row = 0; row < first; ++row)
+      shape.edges.insert(shape.edges.end(), {{row, first}, {row, first + 1 + row % (hubs - 1)}});
     this->expectAgreement(shape, true, this->smallTarget());
   }
 }
 
 TYPED_TEST(GpuKernel, AllKindsInOneTree) {
   const int side = kSimulated ? 5 : 12;
-  EXPECT_GE(this->expectAgreement(withUnknowns(grid(side, side, side), 4), false, gpu::chooseTarget(this->kScalar, 0)).size(), 2U);
+  EXPECT_GE(
+      this->expectAgreement(withUnknowns(grid(side, side, side), 4), false, gpu::chooseTarget(this->kScalar, 0)).size(),
+      2U);
 }
 
 using GpuDoubleKernel = GpuKernel<double>;

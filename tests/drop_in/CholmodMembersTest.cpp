@@ -96,8 +96,8 @@ TYPED_TEST_P(CholmodMembers, PreconditionsAnIterativeSolver) {
 }
 
 REGISTER_TYPED_TEST_SUITE_P(CholmodMembers, HonoursAnOrderingAndReportsItsFill, ReportsABadPivotInItsStatus,
-                            FactorizesASubsetOfThePattern, TakesMapsWithUnsortedIndices, ShiftsWithoutAStoredDiagonal, WorksAtExtremeScales,
-                            BindsToMemberPointers, PreconditionsAnIterativeSolver);
+                            FactorizesASubsetOfThePattern, TakesMapsWithUnsortedIndices, ShiftsWithoutAStoredDiagonal,
+                            WorksAtExtremeScales, BindsToMemberPointers, PreconditionsAnIterativeSolver);
 
 using OursOnGpu = Case<SupernodalLLT<Sparse<double>>, true>;
 INSTANTIATE_TYPED_TEST_SUITE_P(Eigen, CholmodMembers, Case<Eigen::CholmodSupernodalLLT<Sparse<double>>>, );

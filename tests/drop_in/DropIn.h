@@ -128,7 +128,9 @@ TYPED_TEST_P(DropIn, SolvesInPlaceAndIntoOtherLayouts) {
   using Scalar = typename TestFixture::Scalar;
   const typename TestFixture::Solver solver(this->m_matrix);
   const Dense<Scalar> expected = solver.solve(this->m_b);
-  const auto expectSame = [&](const Dense<Scalar>& x) { EXPECT_LE((x - expected).norm(), 100 * Eigen::NumTraits<Scalar>::epsilon() * expected.norm()); };
+  const auto expectSame = [&](const Dense<Scalar>& x) {
+    EXPECT_LE((x - expected).norm(), 100 * Eigen::NumTraits<Scalar>::epsilon() * expected.norm());
+  };
 
   Dense<Scalar> x = this->m_b;
   x = solver.solve(x);
@@ -167,10 +169,10 @@ REGISTER_TYPED_TEST_SUITE_P(DropIn, SolvesOneAndManyColumns, FactorizesOnePatter
                             GivesTheDeterminant);
 
 /// Runs the suite on the incumbent, and on both back ends of ours.
-#define CUFACTOR_TEST_DROP_IN(Name, Incumbent, Ours)                       \
-  INSTANTIATE_TYPED_TEST_SUITE_P(Eigen##Name, DropIn, Case<Incumbent>, );  \
-  INSTANTIATE_TYPED_TEST_SUITE_P(Host##Name, DropIn, Case<Ours>, );        \
-  using Name##OnGpu = Case<Ours, true>;                                    \
+#define CUFACTOR_TEST_DROP_IN(Name, Incumbent, Ours)                      \
+  INSTANTIATE_TYPED_TEST_SUITE_P(Eigen##Name, DropIn, Case<Incumbent>, ); \
+  INSTANTIATE_TYPED_TEST_SUITE_P(Host##Name, DropIn, Case<Ours>, );       \
+  using Name##OnGpu = Case<Ours, true>;                                   \
   INSTANTIATE_TYPED_TEST_SUITE_P(Gpu##Name, DropIn, Name##OnGpu, )
 
 }  // namespace cufactor::test

@@ -40,7 +40,8 @@ TEST(Ordering, AlwaysGivesAPermutation) {
     EXPECT_TRUE(isPermutation(matrix.columns.items, shape.size));
     EXPECT_TRUE(isPermutation(dissect(matrix.graph).order.vertices, matrix.graph.size()));
     EXPECT_TRUE(isPermutation(minimumDegreeOrder(matrix.graph).vertices, matrix.graph.size()));
-    EXPECT_TRUE(isPermutation(CholmodCommon(shape.size % 2 == 0).order(plainGraph(pattern).graph).vertices, shape.size));
+    EXPECT_TRUE(
+        isPermutation(CholmodCommon(shape.size % 2 == 0).order(plainGraph(pattern).graph).vertices, shape.size));
   }
 }
 
@@ -67,7 +68,8 @@ TEST(Ordering, MergesTheUnknownsOfANodeInAnyNumbering) {
 }
 
 TEST(Ordering, DissectionFillsAboutAsMetisDoes) {
-  for (const Shape& shape : {grid(120, 90), renumbered(grid(120, 90), 1), grid(22, 20, 18), renumbered(grid(90, 12, 9), 2)}) {
+  for (const Shape& shape :
+       {grid(120, 90), renumbered(grid(120, 90), 1), grid(22, 20, 18), renumbered(grid(90, 12, 9), 2)}) {
     const Pattern pattern = patternOf(shape);
     const MatrixGraph ours = compressedGraph(pattern);
     const MatrixGraph plain = plainGraph(pattern);

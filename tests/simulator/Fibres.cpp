@@ -168,7 +168,9 @@ int blockIndex() { return scheduler->current().block->index; }
 int blockCount() { return scheduler->grid().blocks; }
 void* sharedMemory() { return scheduler->current().block->shared.data(); }
 
-int meetBlock(bool vote) { return scheduler->meet(scheduler->current().block->barrier, scheduler->grid().threads, vote); }
+int meetBlock(bool vote) {
+  return scheduler->meet(scheduler->current().block->barrier, scheduler->grid().threads, vote);
+}
 
 const Offer* meetWarp(const void* offer, std::size_t bytes) {
   Thread& thread = scheduler->current();

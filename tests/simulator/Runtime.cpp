@@ -29,7 +29,9 @@ Device& device() {
 
 }  // namespace
 
-std::string whyUnusable(int device, const KernelHandle& /*kernel*/) { return device > 0 ? "invalid device ordinal" : ""; }
+std::string whyUnusable(int device, const KernelHandle& /*kernel*/) {
+  return device > 0 ? "invalid device ordinal" : "";
+}
 int currentDevice() { return 0; }
 bool setDevice(int device) noexcept { return device == 0; }
 DeviceLimits limits() { return {kMultiprocessors, 227 * 1024, true}; }

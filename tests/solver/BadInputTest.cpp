@@ -88,7 +88,8 @@ TEST_P(BadInput, BrokenIndicesAndOffsets) {
     const Map broken(3, 3, 4, offsets.data(), indices.data(), values.data());
     Solver fresh(options());
     EXPECT_EQ(fresh.compute(broken).info(), Eigen::InvalidInput);
-    EXPECT_EQ(m_solver.compute(Map(3, 3, 4, goodOffsets.data(), goodIndices.data(), values.data())).info(), Eigen::Success);
+    EXPECT_EQ(m_solver.compute(Map(3, 3, 4, goodOffsets.data(), goodIndices.data(), values.data())).info(),
+              Eigen::Success);
     m_solver.factorize(broken);
     EXPECT_TRUE(isRefused(cause));
     EXPECT_TRUE(givesNan());

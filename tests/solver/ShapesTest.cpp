@@ -23,7 +23,8 @@ TEST_P(Shapes, EverySizeUpTo130) {
 
 TEST_P(Shapes, ThatBreakSolvers) {
   for (const Shape& shape : hardShapes(sized(3000, 330))) {
-    for (const Ordering ordering : {Ordering::Auto, Ordering::Amd}) expectSolved<double>(shape, options(ordering), ordering == Ordering::Amd ? 2 : 1);
+    for (const Ordering ordering : {Ordering::Auto, Ordering::Amd})
+      expectSolved<double>(shape, options(ordering), ordering == Ordering::Amd ? 2 : 1);
   }
 }
 
@@ -40,7 +41,8 @@ TEST_P(Shapes, RandomPatternsOfEveryScalarType) {
 
 TEST_P(Shapes, EveryOrdering) {
   const Shape shape = withUnknowns(grid(sized(12, 6), 6, sized(10, 3)), 2);
-  for (const auto ordering : {Ordering::Auto, Ordering::Cholmod, Ordering::Amd, Ordering::Dissection, Ordering::Natural}) {
+  for (const auto ordering :
+       {Ordering::Auto, Ordering::Cholmod, Ordering::Amd, Ordering::Dissection, Ordering::Natural}) {
     expectSolved<double>(shape, options(ordering));
   }
 }

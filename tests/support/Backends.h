@@ -46,7 +46,7 @@ class BackendTest : public testing::TestWithParam<Backend> {
   static int sized(int usual, int simulated) { return kSimulated && GetParam() == Backend::Cuda ? simulated : usual; }
 };
 
-#define CUFACTOR_ON_BOTH_BACKENDS(Suite)                              \
+#define CUFACTOR_ON_BOTH_BACKENDS(Suite)                                 \
   INSTANTIATE_TEST_SUITE_P(Host, Suite, testing::Values(Backend::Host)); \
   INSTANTIATE_TEST_SUITE_P(Gpu, Suite, testing::Values(Backend::Cuda))
 

@@ -72,11 +72,11 @@ Shape medley(int size, unsigned seed) {
     const int count = upTo(size - shape.size);
     const int side = upTo(static_cast<int>(std::sqrt(count)));
     const int kind = upTo(7);
-    append(shape, kind == 1   ? diagonal(upTo(count / 4))
-                  : kind == 2 ? band(count, upTo(6))
-                  : kind == 3 ? dense(std::min(count, 40))
-                  : kind == 4 ? arrow(count, upTo(3))
-                  : kind == 5 ? grid(side, count / side)
+    append(shape, kind == 1                 ? diagonal(upTo(count / 4))
+                  : kind == 2               ? band(count, upTo(6))
+                  : kind == 3               ? dense(std::min(count, 40))
+                  : kind == 4               ? arrow(count, upTo(3))
+                  : kind == 5               ? grid(side, count / side)
                   : kind == 6 && count >= 3 ? withUnknowns(randomGraph(count / 3, count / 2, random()), 3)
                                             : randomGraph(count, count * upTo(3), random()));
   }
@@ -111,8 +111,14 @@ Shape renumbered(Shape shape, unsigned seed) {
 }
 
 std::vector<Shape> hardShapes(int size) {
-  return {diagonal(size), band(size, 1),  band(size, 9), arrow(size, 1), arrow(size, 70),
-          dense(std::min(size / 2, 1000)), copiesOf(dense(3), size / 3), copiesOf(grid(4, 5), size / 20)};
+  return {diagonal(size),
+          band(size, 1),
+          band(size, 9),
+          arrow(size, 1),
+          arrow(size, 70),
+          dense(std::min(size / 2, 1000)),
+          copiesOf(dense(3), size / 3),
+          copiesOf(grid(4, 5), size / 20)};
 }
 
 template <class Scalar>
@@ -163,16 +169,16 @@ double backwardError(const Sparse<Scalar>& a, const Dense<Scalar>& x, const Dens
         if (entry.row() > column) subtract(column, Eigen::numext::conj(entry.value()), entry.row());
       }
     }
-    const long double scale =
-        *std::max_element(rowSums.begin(), rowSums.end()) * x.col(k).cwiseAbs().maxCoeff() + b.col(k).cwiseAbs().maxCoeff();
+    const long double scale = *std::max_element(rowSums.begin(), rowSums.end()) * x.col(k).cwiseAbs().maxCoeff() +
+                              b.col(k).cwiseAbs().maxCoeff();
     for (const Wide entry : residual) worst = entry == Wide(0) ? worst : std::max(worst, std::abs(entry) / scale);
   }
   return static_cast<double>(worst / Eigen::NumTraits<Scalar>::epsilon());
 }
 
-#define CUFACTOR_INSTANTIATE(Scalar)                                          \
-  template Sparse<Scalar> lowerMatrix<Scalar>(const Shape&, unsigned);        \
-  template Sparse<Scalar> fullMatrix<Scalar>(const Shape&, unsigned);         \
+#define CUFACTOR_INSTANTIATE(Scalar)                                                \
+  template Sparse<Scalar> lowerMatrix<Scalar>(const Shape&, unsigned);              \
+  template Sparse<Scalar> fullMatrix<Scalar>(const Shape&, unsigned);               \
   template Dense<Scalar> randomDense<Scalar>(Eigen::Index, Eigen::Index, unsigned); \
   template double backwardError(const Sparse<Scalar>&, const Dense<Scalar>&, const Dense<Scalar>&)
 CUFACTOR_INSTANTIATE(float);

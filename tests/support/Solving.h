@@ -16,7 +16,8 @@ testing::AssertionResult solves(const AnySolver& solver, const Sparse<Scalar>& l
   if (solver.info() != Eigen::Success) return testing::AssertionFailure() << solver.lastErrorMessage();
   const Dense<Scalar> b = randomDense<Scalar>(lower.rows(), columns);
   const double error = backwardError<Scalar>(lower, solver.solve(b), b);
-  return error <= kTolerance ? testing::AssertionSuccess() : testing::AssertionFailure() << "error of " << error << " eps";
+  return error <= kTolerance ? testing::AssertionSuccess()
+                             : testing::AssertionFailure() << "error of " << error << " eps";
 }
 
 inline testing::AssertionResult mentions(const std::string& message, const std::string& part) {

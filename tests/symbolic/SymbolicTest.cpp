@@ -37,7 +37,8 @@ TEST(EliminationTree, AgreesWithCholmod) {
     cholmod_sparse view = cholmodPattern(shape.size, a.outerIndexPtr(), a.innerIndexPtr(), -1);
     cholmod_factor* factor = cholmod_analyze_p(&view, tree.permutation.data(), nullptr, 0, common);
     ASSERT_NE(factor, nullptr);
-    EXPECT_TRUE(std::equal(tree.columnCounts.begin(), tree.columnCounts.end(), static_cast<const int*>(factor->ColCount)));
+    EXPECT_TRUE(
+        std::equal(tree.columnCounts.begin(), tree.columnCounts.end(), static_cast<const int*>(factor->ColCount)));
     EXPECT_EQ(tree.nonZeros, common->lnz);
     EXPECT_EQ(tree.flops, common->fl);
     cholmod_free_factor(&factor, common);
@@ -54,7 +55,8 @@ TEST(EliminationTree, AgreesWithCholmod) {
 testing::AssertionResult nestsInItsParent(const SymbolicFactor& factor, int index) {
   const int parent = factor.tree.parents[index];
   const Span<const int> rows = factor.rowsOf(index);
-  if (rows.empty() != (parent < 0) || (parent >= 0 && parent <= index)) return testing::AssertionFailure() << "bad parent";
+  if (rows.empty() != (parent < 0) || (parent >= 0 && parent <= index))
+    return testing::AssertionFailure() << "bad parent";
   int previous = factor.fronts[index].firstPivot + factor.fronts[index].pivots - 1;
   for (int k = 0; k < rows.size(); previous = rows[k++]) {
     const Front& above = factor.fronts[parent];
@@ -79,7 +81,8 @@ TEST(SymbolicFactor, StoresNoZerosUnlessAllowed) {
   const EliminationTree tree = dissectedTree(Pattern(detail::viewOf(lowerMatrix(grid(60, 50)), true)));
   const auto stored = [&](const MergePolicy& policy) {
     double entries = 0;
-    for (const Front& front : symbolicFactor(tree, policy).fronts) entries += front.pivots * (front.pivots + 1 + 2.0 * front.updateRows) / 2;
+    for (const Front& front : symbolicFactor(tree, policy).fronts)
+      entries += front.pivots * (front.pivots + 1 + 2.0 * front.updateRows) / 2;
     return entries;
   };
   EXPECT_EQ(stored({}), tree.nonZeros);

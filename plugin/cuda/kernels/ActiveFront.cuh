@@ -6,7 +6,6 @@
 
 namespace cufactor::gpu {
 
-
 template <class T>
 struct ActiveFront : PlacedFront {
   const FactorArguments& arguments;
@@ -52,12 +51,14 @@ struct ActiveFront : PlacedFront {
       }
       const auto loadValues = [&](const int* duplicates) {
         CUFACTOR_UNROLL
-        for (int k = 0; k < kBatch; ++k) values[k] = summedValue(static_cast<const T*>(arguments.values), duplicates, sources[k]);
+        for (int k = 0; k < kBatch; ++k)
+          values[k] = summedValue(static_cast<const T*>(arguments.values), duplicates, sources[k]);
       };
       arguments.pattern.duplicates == nullptr ? loadValues(nullptr) : loadValues(arguments.pattern.duplicates);
       CUFACTOR_UNROLL
       for (int k = 0; k < kBatch; ++k) {
-        entriesOf(blocks)[targets[k] & ~kConjugateTarget] = (targets[k] & kConjugateTarget) != 0 ? conjugated(values[k]) : values[k];
+        entriesOf(blocks)[targets[k] & ~kConjugateTarget] =
+            (targets[k] & kConjugateTarget) != 0 ? conjugated(values[k]) : values[k];
       }
     }
     team.sync();

@@ -18,7 +18,9 @@ struct Operand {
     return gathered(lane, [&](int holder) { return block.fragments[holder]; });
   }
   CUFACTOR_DEVICE static Operand of(Fragment<T> fragment, Lane lane) {
-    return gathered(lane, [&](int holder) { return Fragment<T>{shuffle(fragment.x, holder), shuffle(fragment.y, holder)}; });
+    return gathered(lane, [&](int holder) {
+      return Fragment<T>{shuffle(fragment.x, holder), shuffle(fragment.y, holder)};
+    });
   }
 
  private:
@@ -77,7 +79,9 @@ CUFACTOR_DEVICE void accumulate(Fragment<T> (&c)[Count], const Left<T> (&a)[Coun
   if constexpr (!kOnTensorCores<T>) {
     CUFACTOR_UNROLL
     for (int k = 0; k < Count; ++k) {
-      const auto addTerm = [](T left, T right, T& sum) { sum = multiplyAdd(S == kAdd ? left : -left, conjugated(right), sum); };
+      const auto addTerm = [](T left, T right, T& sum) {
+        sum = multiplyAdd(S == kAdd ? left : -left, conjugated(right), sum);
+      };
       CUFACTOR_UNROLL
       for (int pair = 0; pair < kBlockSize / 2; ++pair) {
         const Fragment<T> left = a[k].rows[0][pair];

@@ -78,7 +78,8 @@ CUFACTOR_DEVICE void startCopy(Block<T>* to, const Block<T>* from, int blocks, L
 
 /// Starts a copy of a tile on the diagonal of a front's part of L, as a triangle, and closes the group.
 template <class T, int Warps>
-CUFACTOR_DEVICE void startDiagonalCopy(Block<T>* to, const Block<T>* factor, const FrontShape& shape, int tile, Team<Warps> team) {
+CUFACTOR_DEVICE void startDiagonalCopy(Block<T>* to, const Block<T>* factor, const FrontShape& shape, int tile,
+                                       Team<Warps> team) {
   const int first = tile * kTileBlocks;
   for (int row = team.warp; row < shape.blocksIn(tile); row += Warps) {
     startCopy(to + triangle(row), factor + triangle(first + row) + first, row + 1, team.lane);

@@ -17,12 +17,16 @@ struct Destination {
 CUFACTOR_DEVICE Destination destinationOf(const EntryMapArguments& arguments, const EntryPlace& place) {
   const FrontShape shape(arguments.index.fronts[place.front]);
   const int firstBucket = arguments.firstBuckets[place.front];
-  if (firstBucket < 0) return {place.front, entryRowOffset(shape.paddedRow(place.row)) + entryColumnOffset(place.column)};
+  if (firstBucket < 0)
+    return {place.front, entryRowOffset(shape.paddedRow(place.row)) + entryColumnOffset(place.column)};
   const int tileRow = shape.tiledRow(place.row) / kTileSize;
   const int tileColumn = place.column / kTileSize;
   const int row = shape.tiledRow(place.row) % kTileSize;
-  const int rowOffset = tileRow == tileColumn ? entryRowOffset(row) : row / kBlockSize * kTileBlocks * kBlockEntries + row % kBlockSize * kBlockSize;
-  return {bucketOfTile(shape, firstBucket, tileRow, tileColumn), rowOffset + entryColumnOffset(place.column % kTileSize)};
+  const int rowOffset = tileRow == tileColumn
+                            ? entryRowOffset(row)
+                            : row / kBlockSize * kTileBlocks * kBlockEntries + row % kBlockSize * kBlockSize;
+  return {bucketOfTile(shape, firstBucket, tileRow, tileColumn),
+          rowOffset + entryColumnOffset(place.column % kTileSize)};
 }
 
 /// A counting sort in three launches. The order of the buckets, and within one, does not matter, so atomics will do.
@@ -54,7 +58,8 @@ void readDiagonal(CUFACTOR_ARGUMENTS DiagonalArguments arguments) {
   if (column >= arguments.size) return;
   const PlacedFront& placed = arguments.fronts[arguments.frontOfColumn[column]];
   const int pivot = column - placed.front.firstPivot;
-  const Block<T>* block = static_cast<const Block<T>*>(arguments.factor) + placed.factorOffset + triangle(pivot / kBlockSize + 1) - 1;
+  const Block<T>* block =
+      static_cast<const Block<T>*>(arguments.factor) + placed.factorOffset + triangle(pivot / kBlockSize + 1) - 1;
   arguments.diagonal[column] = realPart(entriesOf(block)[pivot % kBlockSize * (kBlockSize + 1)]);
 }
 
@@ -63,7 +68,8 @@ void readDiagonal(CUFACTOR_ARGUMENTS DiagonalArguments arguments) {
 Kernel<EntryMapArguments> entryMapKernel() { return kernelOf<EntryMapArguments, mapEntries>(kThreads); }
 
 Kernel<DiagonalArguments> diagonalKernel(detail::ScalarType scalar) {
-  return withDeviceScalar(scalar, [](auto zero) { return kernelOf<DiagonalArguments, readDiagonal<decltype(zero)>>(kThreads); });
+  return withDeviceScalar(
+      scalar, [](auto zero) { return kernelOf<DiagonalArguments, readDiagonal<decltype(zero)>>(kThreads); });
 }
 
 }  // namespace cufactor::gpu

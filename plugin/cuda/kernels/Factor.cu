@@ -23,7 +23,8 @@ CUFACTOR_DEVICE void doChore(const FactorArguments& arguments, int chore, Factor
 
   const auto differsWithin = [&](const void* user, const int* own, int first, int count) {
     const int start = greater(begin, first + team.thread());
-    return arguments.wideIndices ? differs<std::int64_t>(user, own, start, endOf(count)) : differs<int>(user, own, start, endOf(count));
+    return arguments.wideIndices ? differs<std::int64_t>(user, own, start, endOf(count))
+                                 : differs<int>(user, own, start, endOf(count));
   };
   const StoredEntries& pattern = arguments.pattern;
   if (differsWithin(arguments.userOffsets, pattern.offsets, 0, pattern.size + 1) ||
@@ -38,7 +39,8 @@ CUFACTOR_DEVICE void doTask(const FactorArguments& arguments, const FactorTask& 
   const FactorTask task = record;
   auto* shared = static_cast<Block<T>*>(sharedMemory());
   if (task.kind == FactorTask::kWarpFronts) {
-    if (ownFront >= 0) factorSmallFront(arguments, ownFront, shared + team.warp * arguments.sharedBlocksPerWarp, Team<1>{0, team.lane});
+    if (ownFront >= 0)
+      factorSmallFront(arguments, ownFront, shared + team.warp * arguments.sharedBlocksPerWarp, Team<1>{0, team.lane});
     syncBlock();
   } else if (task.kind == FactorTask::kBlockFront) {
     factorSmallFront(arguments, ownFront, shared, team);
@@ -77,7 +79,9 @@ void setTrace(void* p) { cudaMemcpyToSymbol(g_trace, &p, 8); }
 
 Kernel<FactorArguments> factorKernel(detail::ScalarType scalar, bool tallTiles) {
   if (tallTiles) return kernelOf<FactorArguments, factorize<double, true>>(FactorTeam::kThreads);
-  return withDeviceScalar(scalar, [](auto zero) { return kernelOf<FactorArguments, factorize<decltype(zero), false>>(FactorTeam::kThreads); });
+  return withDeviceScalar(scalar, [](auto zero) {
+    return kernelOf<FactorArguments, factorize<decltype(zero), false>>(FactorTeam::kThreads);
+  });
 }
 
 }  // namespace cufactor::gpu

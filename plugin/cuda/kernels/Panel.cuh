@@ -8,8 +8,8 @@ namespace cufactor::gpu {
 
 /// sums[k] -= rows[k] otherᴴ, over the first `depth` blocks of those rows.
 template <class T, int Count>
-CUFACTOR_DEVICE void subtractRowProducts(Fragment<T> (&sums)[Count], Block<T>* const (&rows)[Count], const Block<T>* other,
-                                         int depth, Lane lane) {
+CUFACTOR_DEVICE void subtractRowProducts(Fragment<T> (&sums)[Count], Block<T>* const (&rows)[Count],
+                                         const Block<T>* other, int depth, Lane lane) {
   CUFACTOR_UNROLL_TWICE
   for (int column = 0; column < depth; ++column) {
     Left<T> left[Count];

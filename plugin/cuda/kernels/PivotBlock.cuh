@@ -37,7 +37,7 @@ CUFACTOR_DEVICE FactoredBlock<T> eliminateBlock(Fragment<T> block, Lane lane) {
     const T inNextRow = shuffle(inColumn, Lane::holding(next, k));
     const R nextDiagonal = shuffle(realPart(next % 2 == 0 ? block.x : block.y), Lane::holding(next, next));
 
-    const bool good = (Subnormals ? pivot > 0 : pivot >= kSmallestNormal<T>) && pivot <= kLargest<T>;
+    const bool good = (Subnormals ? pivot > 0 : pivot >= kSmallestNormal<T>)&&pivot <= kLargest<T>;
     if (!good) goodPivots = lesser(goodPivots, k);
     const R scale = Subnormals ? 1 / std::sqrt(pivot) : inverseRoot(pivot);
     const T root = fromReal<T>(pivot * scale);

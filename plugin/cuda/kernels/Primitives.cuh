@@ -98,9 +98,15 @@ CUFACTOR_DEVICE void loadRelaxed(const Word* from, Word (&to)[Count]) {
     } else if constexpr (Count == 1) {
       asm volatile("ld.relaxed.gpu.global.b64 %0, [%1];" : "=l"(to[k]) : "l"(from) : "memory");
     } else if constexpr (sizeof(Word) == 4) {
-      asm volatile("ld.relaxed.gpu.global.v2.b32 {%0, %1}, [%2];" : "=r"(to[k]), "=r"(to[k + 1]) : "l"(from + k) : "memory");
+      asm volatile("ld.relaxed.gpu.global.v2.b32 {%0, %1}, [%2];"
+                   : "=r"(to[k]), "=r"(to[k + 1])
+                   : "l"(from + k)
+                   : "memory");
     } else {
-      asm volatile("ld.relaxed.gpu.global.v2.b64 {%0, %1}, [%2];" : "=l"(to[k]), "=l"(to[k + 1]) : "l"(from + k) : "memory");
+      asm volatile("ld.relaxed.gpu.global.v2.b64 {%0, %1}, [%2];"
+                   : "=l"(to[k]), "=l"(to[k + 1])
+                   : "l"(from + k)
+                   : "memory");
     }
   }
 }
@@ -114,9 +120,11 @@ CUFACTOR_DEVICE void storeRelaxed(Word* to, const Word (&from)[Count]) {
     } else if constexpr (Count == 1) {
       asm volatile("st.relaxed.gpu.global.b64 [%0], %1;" ::"l"(to), "l"(from[k]) : "memory");
     } else if constexpr (sizeof(Word) == 4) {
-      asm volatile("st.relaxed.gpu.global.v2.b32 [%0], {%1, %2};" ::"l"(to + k), "r"(from[k]), "r"(from[k + 1]) : "memory");
+      asm volatile("st.relaxed.gpu.global.v2.b32 [%0], {%1, %2};" ::"l"(to + k), "r"(from[k]), "r"(from[k + 1])
+                   : "memory");
     } else {
-      asm volatile("st.relaxed.gpu.global.v2.b64 [%0], {%1, %2};" ::"l"(to + k), "l"(from[k]), "l"(from[k + 1]) : "memory");
+      asm volatile("st.relaxed.gpu.global.v2.b64 [%0], {%1, %2};" ::"l"(to + k), "l"(from[k]), "l"(from[k + 1])
+                   : "memory");
     }
   }
 }
@@ -200,9 +208,10 @@ CUFACTOR_DEVICE void tensorProduct([[maybe_unused]] double& c0, [[maybe_unused]]
 template <class Pair>
 CUFACTOR_DEVICE void tensorProduct(Pair& c, Pair& d, const Pair& a, const Pair& e, const Pair& b) {
 #if CUFACTOR_ARCH >= 900
-  asm volatile("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
-               : "+d"(c.x), "+d"(c.y), "+d"(d.x), "+d"(d.y)
-               : "d"(a.x), "d"(e.x), "d"(a.y), "d"(e.y), "d"(b.x), "d"(b.y));
+  asm volatile(
+      "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+      : "+d"(c.x), "+d"(c.y), "+d"(d.x), "+d"(d.y)
+      : "d"(a.x), "d"(e.x), "d"(a.y), "d"(e.y), "d"(b.x), "d"(b.y));
 #else
   tensorProduct(c.x, c.y, a.x, b.x);
   tensorProduct(d.x, d.y, e.x, b.x);

@@ -81,7 +81,8 @@ CUFACTOR_DEVICE T conjugated(T value) {
 template <class T>
 CUFACTOR_DEVICE T multiplyAdd(T a, T b, T c) {
   if constexpr (kIsComplex<T>) {
-    return {multiplyAdd(-a.im, b.im, multiplyAdd(a.re, b.re, c.re)), multiplyAdd(a.im, b.re, multiplyAdd(a.re, b.im, c.im))};
+    return {multiplyAdd(-a.im, b.im, multiplyAdd(a.re, b.re, c.re)),
+            multiplyAdd(a.im, b.re, multiplyAdd(a.re, b.im, c.im))};
   } else {
     return std::fma(a, b, c);
   }

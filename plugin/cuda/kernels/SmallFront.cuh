@@ -16,7 +16,9 @@ class ChildBlocks {
     int columns;  ///< A byte each.
   };
 
-  CUFACTOR_DEVICE ChildBlocks(const ActiveFront<T>& front, Team<Warps> team) : m_front(front), m_team(team) { loadLinks(0); }
+  CUFACTOR_DEVICE ChildBlocks(const ActiveFront<T>& front, Team<Warps> team) : m_front(front), m_team(team) {
+    loadLinks(0);
+  }
 
   CUFACTOR_DEVICE bool atEndOfChild() const { return m_step >= m_blocks; }
   CUFACTOR_DEVICE bool done() const { return atEndOfChild() && m_nextChild == m_front.children; }
@@ -71,7 +73,8 @@ template <class T, int Warps>
 CUFACTOR_DEVICE void addChildren(Block<T>* blocks, ChildBlocks<T, Warps>& children, Team<Warps> team) {
   constexpr int kBatch = sizeof(T) > 8 ? 6 : 12;
   while (!children.done()) {
-    typename ChildBlocks<T, Warps>::Piece pieces[kBatch] = {};  // or they count as live, and are spilled, through all other tasks
+    typename ChildBlocks<T, Warps>::Piece pieces[kBatch] =
+        {};  // or they count as live, and are spilled, through all other tasks
     unsigned endsChild = 0;
     int count = 0;
     CUFACTOR_UNROLL

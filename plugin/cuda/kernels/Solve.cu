@@ -19,7 +19,8 @@ CUFACTOR_DEVICE void solveFront(const SolveArguments& arguments, const SolveTask
   Block<T>* factor = static_cast<Block<T>*>(sharedMemory()) + task.place;
   startCopy(factor, factorOf<T>(arguments, task), shape.factorBlocks(), lane);
   closeCopyGroup();
-  const SolveRows<D, T, Width, 1> rows(arguments, task, group, 0, shape.blocks(), factor + shape.factorBlocks(), {0, lane});
+  const SolveRows<D, T, Width, 1> rows(arguments, task, group, 0, shape.blocks(), factor + shape.factorBlocks(),
+                                       {0, lane});
   const Vectors<T, Width> vectors = rows.vectors();
   mark(1);
   rows.gather();
@@ -103,7 +104,8 @@ CUFACTOR_DEVICE void solveTile(const SolveArguments& arguments, const SolveTask&
   for (int step = 0; step < steps; ++step) {
     Fragment<T> couplings[kTileBlocks];
     CUFACTOR_UNROLL
-    for (int k = 0; k < kTileBlocks; ++k) couplings[k] = k < blocksOf(step) ? directed<D>(*blockOf(step, k), lane) : Fragment<T>{};
+    for (int k = 0; k < kTileBlocks; ++k)
+      couplings[k] = k < blocksOf(step) ? directed<D>(*blockOf(step, k), lane) : Fragment<T>{};
     prefetchStep(step + 2);
     const int nextMailbox = step + 1 < steps ? rows.solvedMailbox(tileOf(step + 1)) : -1;
     const Vectors<T, Width> input(inputs + step % 2 * kTileBlocks);
@@ -146,10 +148,11 @@ template <class T, int Width>
 CUFACTOR_DEVICE void doChore(const SolveArguments& arguments, int chore, SolveTeam team) {
   constexpr int kPerRow = Parcel<T, Width>::kPerRow;
   constexpr int kRows = kSolveChoreBytes / (Width * sizeof(T));
-  const Mailboxes<T, Width> solution(arguments.mailboxes, chore % arguments.groups * arguments.mailboxRows + arguments.size,
-                                     team.thread() % kPerRow);
+  const Mailboxes<T, Width> solution(
+      arguments.mailboxes, chore % arguments.groups * arguments.mailboxRows + arguments.size, team.thread() % kPerRow);
   const int first = chore / arguments.groups * kRows;
-  for (int row = first + team.thread() / kPerRow; row < lesser(first + kRows, arguments.size); row += team.kThreads / kPerRow) {
+  for (int row = first + team.thread() / kPerRow; row < lesser(first + kRows, arguments.size);
+       row += team.kThreads / kPerRow) {
     solution.empty(row);
   }
   syncBlock();

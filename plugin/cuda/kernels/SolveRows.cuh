@@ -19,8 +19,8 @@ class SolveRows {
   static constexpr int kRowsAtOnce = Team<Warps>::kThreads / Item::kPerRow;
 
  public:
-  CUFACTOR_DEVICE SolveRows(const SolveArguments& arguments, const SolveTask& task, int group, int firstBlock, int blocks,
-                            Block<T>* memory, Team<Warps> team)
+  CUFACTOR_DEVICE SolveRows(const SolveArguments& arguments, const SolveTask& task, int group, int firstBlock,
+                            int blocks, Block<T>* memory, Team<Warps> team)
       : m_arguments(arguments),
         m_task(task),
         m_shape(task.front),
@@ -77,7 +77,9 @@ class SolveRows {
 
   /// This thread's mailbox among the solved rows of a tile of the front, or -1.
   CUFACTOR_DEVICE int solvedMailbox(int tile) const {
-    const int row = m_ownRow < m_shape.blocksIn(tile) * kBlockSize ? frontRow(m_shape.firstBlockOf(tile) * kBlockSize + m_ownRow) : -1;
+    const int row = m_ownRow < m_shape.blocksIn(tile) * kBlockSize
+                        ? frontRow(m_shape.firstBlockOf(tile) * kBlockSize + m_ownRow)
+                        : -1;
     if (row < 0) return -1;
     return D == kForward ? m_task.front.firstPivot + row : m_arguments.size + columnOf(row);
   }
@@ -101,7 +103,8 @@ class SolveRows {
   CUFACTOR_DEVICE int ownFrontRow(int row) const { return row < m_count ? frontRow(m_first + row) : -1; }
 
   CUFACTOR_DEVICE int columnOf(int row) const {
-    return row < m_shape.pivots ? m_task.front.firstPivot + row : m_arguments.rows[m_task.front.firstRow + row - m_shape.pivots];
+    return row < m_shape.pivots ? m_task.front.firstPivot + row
+                                : m_arguments.rows[m_task.front.firstRow + row - m_shape.pivots];
   }
 
   /// The user's row for a pivot, and the slot for an update row.
@@ -139,8 +142,10 @@ class SolveRows {
     for (int k = 0; k < Rows * Item::kValues; ++k) {
       const int row = k / Item::kValues;
       const int column = m_column + k % Item::kValues;
-      if (destinations[row] >= 0 && m_first + first + row * kRowsAtOnce < m_shape.pivots && column < m_arguments.columns) {
-        items[row].values[k % Item::kValues] = static_cast<const T*>(m_arguments.b)[destinations[row] + column * m_arguments.bStride];
+      if (destinations[row] >= 0 && m_first + first + row * kRowsAtOnce < m_shape.pivots &&
+          column < m_arguments.columns) {
+        items[row].values[k % Item::kValues] =
+            static_cast<const T*>(m_arguments.b)[destinations[row] + column * m_arguments.bStride];
       }
     }
     for (;;) {
@@ -157,7 +162,8 @@ class SolveRows {
       CUFACTOR_UNROLL
       for (int k = 0; k < Rows * kSlots; ++k) {
         CUFACTOR_UNROLL
-        for (int v = 0; v < Item::kValues; ++v) items[k / kSlots].values[v] = items[k / kSlots].values[v] + received[k].values[v];
+        for (int v = 0; v < Item::kValues; ++v)
+          items[k / kSlots].values[v] = items[k / kSlots].values[v] + received[k].values[v];
         if (slots[k] >= 0) m_mailboxes.empty(slots[k]);
       }
     }

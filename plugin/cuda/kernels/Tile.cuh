@@ -49,7 +49,8 @@ class Tile {
     syncBlock();
     mark(6);
     if (const int tile = m_team.thread(); tile < kTileRows) {
-      addRelease(inUpdate ? m_front.arguments.counters + m_front.parentCounter : m_front.rowCounter(m_task.tileRow + tile), 1);
+      addRelease(
+          inUpdate ? m_front.arguments.counters + m_front.parentCounter : m_front.rowCounter(m_task.tileRow + tile), 1);
     }
   }
 
@@ -186,7 +187,8 @@ class Tile {
     int finished = 0;
     if (m_team.warp == 0) {
       if (lane <= kTileRows) {
-        finished = awaitCount(m_front.rowCounter(lane == kTileRows ? m_task.tileColumn : m_task.tileRow + lane), done + 1);
+        finished =
+            awaitCount(m_front.rowCounter(lane == kTileRows ? m_task.tileColumn : m_task.tileRow + lane), done + 1);
       }
       finished = lesser(lesser(shuffle(finished, 0), shuffle(finished, 1)), shuffle(finished, kTileRows));
     }
@@ -266,7 +268,9 @@ class Tile {
 
   CUFACTOR_DEVICE void factorDiagonal() {
     syncBlock();
-    forEachBlock([&](int row, int column, Fragment<T>& sum) { m_shared[triangle(rowInTile() + row) + column][m_team.lane] = sum; });
+    forEachBlock([&](int row, int column, Fragment<T>& sum) {
+      m_shared[triangle(rowInTile() + row) + column][m_team.lane] = sum;
+    });
     syncBlock();
     const int rows = shape().blocksIn(m_task.tileColumn);
     Panel<T, kFactorWarps>(m_front, m_shared, m_firstColumn, rows, m_team).factor(rows);
@@ -288,7 +292,8 @@ class Tile {
       asLeft(solved, m_sums[column], lane);
       CUFACTOR_UNROLL
       for (int row = 0; row < Rows; ++row) {
-        if (row < m_rows) (m_front.factor() + shape().factorRow(m_firstRow + row) + m_firstColumn)[column][lane] = m_sums[column][row];
+        if (row < m_rows)
+          (m_front.factor() + shape().factorRow(m_firstRow + row) + m_firstColumn)[column][lane] = m_sums[column][row];
       }
       // Columns past the tile's last get garbage, which costs less than a branch for each.
       CUFACTOR_UNROLL

@@ -45,7 +45,8 @@ class Vectors {
     return m_entries[Width == 1 ? row : entryColumnOffset(row) + column * kBlockSize];
   }
   CUFACTOR_DEVICE Fragment<T>* fragment(int block, Lane lane) const {
-    return reinterpret_cast<Fragment<T>*>(m_entries) + (Width == 1 ? 4 * block + lane.index % 4 : kWarpSize * block + lane.index);
+    return reinterpret_cast<Fragment<T>*>(m_entries) +
+           (Width == 1 ? 4 * block + lane.index % 4 : kWarpSize * block + lane.index);
   }
 
   T* m_entries;

@@ -32,7 +32,8 @@ void writeLinks(const SymbolicFactor& symbolic, int index, int firstTarget, Fact
     const Span<const int> rows = symbolic.rowsInParentOf(child);
     std::uint8_t* targets = schedule.childTargets.data() + firstTarget;
     std::fill_n(targets + std::ptrdiff_t{blocks - 1} * kBlockSize, kBlockSize, kNoTarget);
-    std::transform(rows.begin(), rows.end(), targets, [&](int row) { return static_cast<std::uint8_t>(shape.paddedRow(row)); });
+    std::transform(rows.begin(), rows.end(), targets,
+                   [&](int row) { return static_cast<std::uint8_t>(shape.paddedRow(row)); });
     firstTarget += blocks * kBlockSize;
   }
 }

@@ -66,7 +66,8 @@ class Scheduler {
   void placeFronts(const Array<int>& factorOffsets, const Target& target) {
     const int count = m_symbolic.frontCount();
     Array<int> signals(count);
-    for (int front = 0; front < count; ++front) signals[front] = isTiled(front) ? triangle(shapeOf(front).updateTiles()) : 1;
+    for (int front = 0; front < count; ++front)
+      signals[front] = isTiled(front) ? triangle(shapeOf(front).updateTiles()) : 1;
     const double cap = std::max<double>(target.updateBlocksFloor, kUpdateShareOfFactor * factorOffsets.back());
     m_updates = placeUpdates(m_symbolic, signals, static_cast<std::int64_t>(cap));
 
@@ -118,7 +119,8 @@ class Scheduler {
     const Array<Stage> stages = byLongestPath(
         m_symbolic.tree, [&](int front) { return stageCount(front); }, [&](Stage stage) { return duration(stage); });
     Array<int> phases(stages.size());
-    std::transform(stages.begin(), stages.end(), phases.begin(), [&](Stage stage) { return m_updates.phases[stage.front]; });
+    std::transform(stages.begin(), stages.end(), phases.begin(),
+                   [&](Stage stage) { return m_updates.phases[stage.front]; });
     const Lists byPhase = groupByKey(phases, m_updates.phaseCount);
     m_schedule.tasks.reserve(stages.size());
     for (int phase = 0; phase < byPhase.size(); ++phase) {
@@ -190,7 +192,8 @@ class Scheduler {
 
 }  // namespace
 
-FactorSchedule scheduleFactorization(const SymbolicFactor& symbolic, const Array<int>& factorOffsets, const Target& target) {
+FactorSchedule scheduleFactorization(const SymbolicFactor& symbolic, const Array<int>& factorOffsets,
+                                     const Target& target) {
   return Scheduler(symbolic, factorOffsets, target).run();
 }
 

@@ -5,6 +5,7 @@
 
 namespace cufactor::gpu {
 
-FactorSchedule scheduleFactorization(const SymbolicFactor& symbolic, const Array<int>& factorOffsets, const Target& target);
+FactorSchedule scheduleFactorization(const SymbolicFactor& symbolic, const Array<int>& factorOffsets,
+                                     const Target& target);
 
 }  // namespace cufactor::gpu

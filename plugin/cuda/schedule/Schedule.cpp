@@ -23,7 +23,8 @@ Array<int> placeFactor(const SymbolicFactor& symbolic, const Target& target) {
     largestUpdate = std::max(largestUpdate, std::int64_t{shape.updateBlocks} * shape.updateBlocks / 2);
   }
   if (blocks + largestUpdate > kMostBlocks) {
-    throw OutOfMemory("addressable device", (blocks + largestUpdate) * target.blockBytes, kMostBlocks * target.blockBytes);
+    throw OutOfMemory("addressable device", (blocks + largestUpdate) * target.blockBytes,
+                      kMostBlocks * target.blockBytes);
   }
   offsets.back() = static_cast<int>(blocks);
   return offsets;

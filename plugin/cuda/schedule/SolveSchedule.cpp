@@ -13,7 +13,8 @@ void assignSlots(const SymbolicFactor& symbolic, SolveSchedule& schedule) {
   const int count = symbolic.frontCount();
   Array<int> firstSlots(count + 1, 0);
   for (int front = 0; front < count; ++front) {
-    if (symbolic.tree.parents[front] >= 0) firstSlots[symbolic.tree.parents[front]] += symbolic.fronts[front].updateRows;
+    if (symbolic.tree.parents[front] >= 0)
+      firstSlots[symbolic.tree.parents[front]] += symbolic.fronts[front].updateRows;
   }
   schedule.slotOfRow.resize(symbolic.rows.size());
   schedule.slotOffsets.resize(symbolic.size() + symbolic.rows.size() + 1);
@@ -36,7 +37,8 @@ void assignSlots(const SymbolicFactor& symbolic, SolveSchedule& schedule) {
 
 class TicketLister {
  public:
-  TicketLister(const SymbolicFactor& symbolic, const Array<int>& factorOffsets, const Target& target, Array<SolveTask>& tasks)
+  TicketLister(const SymbolicFactor& symbolic, const Array<int>& factorOffsets, const Target& target,
+               Array<SolveTask>& tasks)
       : m_symbolic(symbolic),
         m_factorOffsets(factorOffsets),
         m_sharedBlocks(target.sharedBlocks),
@@ -83,7 +85,8 @@ class TicketLister {
       m_bundleSize = m_bundleBlocks = 0;
       m_tasks.insert(m_tasks.end(), kSolveWarps, SolveTask{});
     }
-    m_tasks[std::size_t{kSolveWarps} * m_bundle + m_bundleSize++] = taskOf(front, SolveTask::kWarpFront, m_bundleBlocks);
+    m_tasks[std::size_t{kSolveWarps} * m_bundle + m_bundleSize++] =
+        taskOf(front, SolveTask::kWarpFront, m_bundleBlocks);
     m_bundleBlocks += sharedBlocksOf(front);
     return m_bundle;
   }

@@ -83,7 +83,8 @@ class Placer {
       below.start = {used.other, used.own};
       below.firstPhase = phase;
       below.gateSignals = signals;
-      own.need = {std::max(own.need.own, used.own + below.need.other), std::max(own.need.other, used.other + below.need.own)};
+      own.need = {std::max(own.need.own, used.own + below.need.other),
+                  std::max(own.need.other, used.other + below.need.own)};
       own.phases = std::max(own.phases, phase + below.phases);
       if (turns-- > 0) {  // when it is done, only its update is left
         used.other += updateBlocks(child);
