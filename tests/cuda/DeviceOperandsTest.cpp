@@ -20,7 +20,7 @@ class GpuOperands : public GpuTest {
 
   template <class Index = int>
   DeviceCsr<double, Index> uploadMatrix(const Matrix& lower) {
-    const Eigen::SparseMatrix<double, Eigen::ColMajor, Index> a = lower;
+    const Eigen::SparseMatrix<double, Eigen::ColMajor, Index>& a = lower;
     return deviceCsr(a.rows(), a.nonZeros(), upload(a.outerIndexPtr(), a.rows() + 1),
                      upload(a.innerIndexPtr(), a.nonZeros()), upload(a.valuePtr(), a.nonZeros()));
   }

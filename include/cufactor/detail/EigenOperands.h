@@ -77,7 +77,7 @@ template <class Scalar, class Rhs, class Dest>
 void solveSparse(const Solver& solver, const Rhs& rhs, Dest& dest) {
   using Sparse = Eigen::SparseMatrix<Scalar, Eigen::ColMajor, typename Dest::StorageIndex>;
   constexpr Eigen::Index kPanelColumns = 32;
-  const Sparse b(rhs);
+  const Sparse& b = rhs;  // converted only if it has another type
   Sparse x(b.rows(), b.cols());
   Eigen::Matrix<Scalar, Eigen::Dynamic, Eigen::Dynamic> panel;
   for (Eigen::Index first = 0; first < b.cols(); first += kPanelColumns) {
