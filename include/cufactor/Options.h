@@ -36,6 +36,7 @@ struct Stats {
   std::int64_t exactNonZeros = 0;   ///< Structural entries of L.
   double flops = 0;                 ///< The sum of the squared column counts of L.
   std::size_t deviceBytes = 0;      ///< The most device memory held since the analysis.
+  std::size_t spilledBytes = 0;     ///< The part of L that the GPU keeps in host memory, for lack of its own.
   double analyzeSeconds = 0;        ///< Of the last analysis; 0 if `compute` skipped it.
   double factorizeSeconds = 0;      ///< Of the last factorization.
   double solveSeconds = 0;          ///< Of the last solve; only the time to enqueue it, for device operands.

@@ -135,6 +135,10 @@ class SupernodalLLT : public Eigen::SparseSolverBase<SupernodalLLT<MatrixType_, 
   Scalar logDeterminant() const { return static_cast<RealScalar>(m_solver.logDeterminant()); }
   Scalar determinant() const { return static_cast<RealScalar>(std::exp(m_solver.logDeterminant())); }
 
+  /// An estimate, from above, of the smallest eigenvalue over the largest; 0 without a good factor. It costs three
+  /// solves. Near the scalar's epsilon, the matrix is singular for all that can be told.
+  RealScalar rcond() const { return static_cast<RealScalar>(m_solver.rcond()); }
+
   /// Ordering methods that are set here take precedence over `Options::ordering`.
   cholmod_common& cholmod() { return m_solver.cholmod(); }
   /// Where the current analysis factorizes: `Cuda` or `Host`.

@@ -2,7 +2,7 @@
 find_path(CufactorSuiteSparse_INCLUDE_DIR cholmod.h PATH_SUFFIXES suitesparse)
 set(_cufactor_libraries)
 set(_cufactor_variables)
-foreach(_cufactor_name cholmod amd camd)
+foreach(_cufactor_name cholmod amd camd suitesparseconfig)
   find_library(CufactorSuiteSparse_${_cufactor_name}_LIBRARY ${_cufactor_name})
   list(APPEND _cufactor_libraries "${CufactorSuiteSparse_${_cufactor_name}_LIBRARY}")
   list(APPEND _cufactor_variables CufactorSuiteSparse_${_cufactor_name}_LIBRARY)

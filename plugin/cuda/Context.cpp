@@ -37,6 +37,11 @@ void BufferRelease::operator()(void* memory) const noexcept {
   context->m_heldBytes -= bytes;
 }
 
+MappedBuffer allocateMapped(std::size_t bytes) {
+  requireHostMemory(bytes);
+  return {bytes == 0 ? nullptr : runtime::allocateMapped(bytes), runtime::releaseMapped};
+}
+
 Context::Context(const Options& options)
     : m_device(options.device),
       m_stream(options.stream),

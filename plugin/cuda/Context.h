@@ -46,6 +46,11 @@ struct BufferRelease {
 /// It comes from cudaMalloc, since the stream-ordered pool grows 32 MB at a time, which is more than many solvers need.
 using Buffer = std::unique_ptr<void, BufferRelease>;
 
+/// Host memory that kernels can address.
+using MappedBuffer = std::unique_ptr<void, void (*)(void*)>;
+/// Null for no bytes. Throws OutOfMemory.
+MappedBuffer allocateMapped(std::size_t bytes);
+
 /// It must outlive its buffers. Calls need a Scope for its device.
 class Context {
  public:
@@ -84,6 +89,8 @@ class Context {
 /// Lays out many arrays in one buffer: each allocation takes as long as a small factorization, and is rounded up.
 class BufferLayout {
  public:
+  static constexpr std::size_t kAlignment = 512;
+
   /// `pointer` is set by `place`.
   template <class T>
   void add(T*& pointer, std::size_t bytes) {
@@ -103,6 +110,7 @@ class BufferLayout {
     addPart(pointer, source.size() * sizeof(T), source.data(), -1);
   }
 
+  std::size_t bytes() const { return m_bytes; }
   /// Grows the buffer if need be, sets the pointers, and enqueues the copies and fills.
   void place(Context& context, Buffer& buffer) const;
 
@@ -117,7 +125,6 @@ class BufferLayout {
 
   template <class T>
   void addPart(T*& pointer, std::size_t bytes, const void* source, int fill) {
-    constexpr std::size_t kAlignment = 512;
     m_parts.push_back({[&pointer](void* memory) { pointer = static_cast<T*>(memory); }, m_bytes, bytes, source, fill});
     m_bytes += (bytes + kAlignment - 1) / kAlignment * kAlignment;
   }

@@ -1,8 +1,13 @@
 #include "cuda/Device.h"
 
+#include <cufactor/Error.h>
+
+#include <algorithm>
+
 #include "cuda/Context.h"
 #include "cuda/CudaExecutor.h"
 #include "cuda/Kernels.h"
+#include "cuda/Tuning.h"
 
 namespace cufactor::gpu {
 namespace {
@@ -24,10 +29,25 @@ Options onCurrentDevice(Options options) {
   return options;
 }
 
-std::unique_ptr<Executor> makeExecutor(ScalarType scalar, const SymbolicFactor& symbolic, double flops,
-                                       const Options& options) {
+std::unique_ptr<Executor> makeExecutor(const Job& job, const Options& options) {
   const Scope scope(options.device, "cufactor plan");
-  return std::make_unique<CudaExecutor>(scalar, symbolic, chooseTarget(scalar, flops), options);
+  const Target target = chooseTarget(job.scalar, job.flops);
+  const auto within = [&](std::size_t byteBudget) {
+    auto executor = std::make_unique<CudaExecutor>(job.scalar, job.symbolic, target, options, byteBudget);
+    lap("made");
+    executor->bind(job.pattern, job.source);
+    return executor;
+  };
+  try {
+    return within(std::numeric_limits<std::size_t>::max());
+  } catch (const OutOfMemory&) {
+    auto available = static_cast<std::size_t>((1 - kFreeMemoryMargin) * static_cast<double>(runtime::freeBytes()));
+    available -= std::min(available, 3 * runtime::kAllocationGranule);
+    if (options.deviceMemoryLimit > 0) available = std::min(available, options.deviceMemoryLimit);
+    const std::size_t forBinding = bindingBytes(job.pattern, job.scalar);
+    if (forBinding > available) throw;
+    return within(available - forBinding);
+  }
 }
 
 void download(const Options& options, void* to, const void* from, std::size_t bytes) {

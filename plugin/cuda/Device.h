@@ -18,9 +18,17 @@ std::string whyUnusable(const Options& options);
 /// The options with their device spelled out, so that it no longer depends on the calling thread.
 Options onCurrentDevice(Options options);
 
-/// `flops` is the work of one factorization.
-std::unique_ptr<Executor> makeExecutor(ScalarType scalar, const SymbolicFactor& symbolic, double flops,
-                                       const Options& options);
+/// What an executor is made for.
+struct Job {
+  ScalarType scalar;
+  const SymbolicFactor& symbolic;
+  double flops;
+  const Pattern& pattern;
+  const SparseView& source;  ///< Of the pattern.
+};
+
+/// The pattern is bound on return.
+std::unique_ptr<Executor> makeExecutor(const Job& job, const Options& options);
 
 /// These three act on the user's device memory, in stream order, and throw for any other. The copies wait.
 void download(const Options& options, void* to, const void* from, std::size_t bytes);

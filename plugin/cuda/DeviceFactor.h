@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cuda/Tasks.h"
+#include "cuda/Kernels.h"
 #include "support/Scalar.h"
 
 namespace cufactor::gpu {
@@ -11,7 +11,7 @@ struct DeviceFactor {
   int size;
   FrontIndex index{};
   const PlacedFront* fronts = nullptr;
-  void* values = nullptr;
+  FactorMemory values{};
 };
 
 }  // namespace cufactor::gpu

@@ -9,23 +9,30 @@ int factorSharedBytes(const Target& target) {
   return std::max(target.sharedBlocks * target.blockBytes, productSharedBytes(target.tallTiles ? 2 : 1));
 }
 
+std::size_t bindingBytes(const Pattern& pattern, ScalarType scalar) {
+  const std::size_t indices = pattern.offsets().size() + pattern.indices().size() + pattern.duplicates().size();
+  return indices * sizeof(int) + pattern.readCount() * (sizeof(int) + sizeof(std::uint16_t)) +
+         pattern.storedCount() * bytesOf(scalar) + 8 * BufferLayout::kAlignment;
+}
+
 Factorizer::Factorizer(Context& context, const DeviceFactor& factor, const Target& target)
     : m_context(context),
       m_factor(factor),
       m_target(target),
-      m_flags(static_cast<FactorFlags*>(runtime::allocateMapped(sizeof(FactorFlags))), runtime::releaseMapped) {}
+      m_flags(allocateMapped(sizeof(FactorFlags))) {}
 
 void Factorizer::addTo(BufferLayout& layout, const FactorSchedule& schedule) {
   m_bucketCount = schedule.bucketCount;
-  m_arguments.taskCount = sizeOf(schedule.tasks);
+  m_launches = schedule.launches;
   m_arguments.counterCount = schedule.counterCount;
   m_arguments.sharedBlocksPerWarp = m_target.sharedBlocks / kFactorWarps;
-  m_arguments.flags = m_flags.get();
+  m_arguments.flags = static_cast<FactorFlags*>(m_flags.get());
   layout.addCopy(m_firstBuckets, schedule.firstBuckets);
   layout.addCopy(m_arguments.tasks, schedule.tasks);
   layout.addCopy(m_arguments.childLinks, schedule.childLinks);
   layout.addCopy(m_arguments.childTargets, schedule.childTargets);
   layout.addCopy(m_arguments.childSpans, schedule.childSpans);
+  layout.add(m_arguments.entryMap.buckets, (m_bucketCount + 1) * sizeof(Bucket));
   layout.addFilled(m_arguments.counters, schedule.counterCount * sizeof(int), 0);
   layout.add(m_arguments.nextCounters, schedule.counterCount * sizeof(int));
   layout.add(m_arguments.updates, static_cast<std::size_t>(schedule.updateBlocks) * m_target.blockBytes);
@@ -40,19 +47,17 @@ void Factorizer::bind(const Pattern& pattern, const SparseView& source) {
   layout.addCopy(entries.offsets, inPlace ? source.offsets : entries.offsets, (entries.size + 1) * sizeof(int));
   layout.addCopy(entries.indices, inPlace ? source.indices : entries.indices, entries.count * sizeof(int));
   if (entries.duplicates != nullptr) layout.addCopy(entries.duplicates, pattern.duplicates());
-  layout.addFilled(map.buckets, (m_bucketCount + 1) * sizeof(Bucket), 0);
   layout.add(map.sources, pattern.readCount() * sizeof(*map.sources));
   layout.add(map.targets, pattern.readCount() * sizeof(*map.targets));
   layout.place(m_context, m_binding);
   if (!source.onDevice) m_context.reserve(m_values, entries.count * bytesOf(m_factor.scalar));
 
+  runtime::fill(map.buckets, 0, (m_bucketCount + 1) * sizeof(Bucket), m_context.stream());
   for (const auto pass : {EntryMapArguments::kCount, EntryMapArguments::kReserve, EntryMapArguments::kFill}) {
     m_context.launchOver(entryMapKernel(), pass == EntryMapArguments::kReserve ? m_bucketCount : entries.count,
                          {pass, entries, m_factor.index, m_firstBuckets, m_bucketCount, map});
   }
   runtime::synchronize(m_context.stream());  // the source is the user's again on return
-  const int choreItems = std::max({m_arguments.counterCount, entries.size + 1, entries.count});
-  m_arguments.ticketCount = m_arguments.taskCount + divideUp(choreItems, kFactorChoreItems);
   m_arguments.fronts = m_factor.fronts;
   m_arguments.factor = m_factor.values;
   m_pattern = &pattern;
@@ -76,20 +81,46 @@ void Factorizer::takeOperands(const SparseView& matrix) {
   }
 }
 
+void Factorizer::launch(int firstTask, const FactorLaunch& part, int chores) const {
+  FactorArguments arguments = m_arguments;
+  arguments.tasks += firstTask;
+  arguments.taskCount = part.endTask - firstTask;
+  arguments.ticketCount = arguments.taskCount + chores;
+  arguments.factor.windowStart = part.windowStart;
+  m_context.launch(factorKernel(m_factor.scalar, m_target.tallTiles), std::min(m_target.residentBlocks, arguments.ticketCount),
+                   factorSharedBytes(m_target), arguments);
+}
+
+/// Most factorizations have only one launch. Returns the first task for the last: none is left after a bad pivot.
+int Factorizer::launchAllButLast() const {
+  int firstTask = 0;
+  for (auto part = m_launches.begin(); part + 1 != m_launches.end(); ++part) {
+    launch(std::exchange(firstTask, part->endTask), *part, 0);
+    const std::size_t blockBytes = m_target.blockBytes;
+    if (part->blocksToHost > 0) {
+      runtime::copy(static_cast<char*>(m_factor.values.spilled) + part->windowStart * blockBytes, m_factor.values.window,
+                    part->blocksToHost * blockBytes, m_context.stream());
+    }
+    runtime::fill(m_arguments.counters + kTicketCounter, 0, sizeof(int), m_context.stream());
+    runtime::synchronize(m_context.stream());
+    if (m_arguments.flags->badPivot != 0) return m_launches.back().endTask;
+  }
+  return firstTask;
+}
+
 FactorOutcome Factorizer::factorize(const SparseView& matrix, double shift) {
   takeOperands(matrix);
   m_arguments.shift = shift;
-  *m_flags = {};
-  m_context.launch(factorKernel(m_factor.scalar, m_target.tallTiles),
-                   std::min(m_target.residentBlocks, m_arguments.ticketCount), factorSharedBytes(m_target),
-                   m_arguments);
+  FactorFlags& flags = *m_arguments.flags = {};
+  const int choreItems = std::max({m_arguments.counterCount, m_pattern->size() + 1, m_pattern->storedCount()});
+  launch(launchAllButLast(), m_launches.back(), divideUp(choreItems, kFactorChoreItems));
   const int* usedCounters = m_arguments.counters;
   std::swap(m_arguments.counters, m_arguments.nextCounters);
   const bool matchesOnHost = matrix.onDevice || m_pattern->matches(matrix);
   runtime::synchronize(m_context.stream());
 
-  if (!matchesOnHost || m_flags->otherPattern != 0) return {FactorOutcome::kOtherPattern};
-  if (m_flags->badPivot == 0) return {FactorOutcome::kFactored};
+  if (!matchesOnHost || flags.otherPattern != 0) return {FactorOutcome::kOtherPattern};
+  if (flags.badPivot == 0) return {FactorOutcome::kFactored};
   int fromEnd = 0;
   runtime::copy(&fromEnd, usedCounters + kFailureCounter, sizeof fromEnd, m_context.stream());
   runtime::synchronize(m_context.stream());

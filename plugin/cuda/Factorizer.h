@@ -1,8 +1,6 @@
 // The host's side of the factor kernel.
 #pragma once
 
-#include <memory>
-
 #include "cuda/Context.h"
 #include "cuda/DeviceFactor.h"
 #include "cuda/Kernels.h"
@@ -12,6 +10,8 @@
 namespace cufactor::gpu {
 
 int factorSharedBytes(const Target& target);
+/// At least what binding the pattern takes on the device, with room for the values of a host matrix.
+std::size_t bindingBytes(const Pattern& pattern, ScalarType scalar);
 
 /// Executor documents `bind` and `factorize`.
 class Factorizer {
@@ -25,11 +25,14 @@ class Factorizer {
 
  private:
   void takeOperands(const SparseView& matrix);
+  void launch(int firstTask, const FactorLaunch& part, int chores) const;
+  int launchAllButLast() const;
 
   Context& m_context;
   const DeviceFactor& m_factor;
   Target m_target;
-  std::unique_ptr<FactorFlags, void (*)(void*)> m_flags;
+  MappedBuffer m_flags;
+  Array<FactorLaunch> m_launches;
   FactorArguments m_arguments{};
   const int* m_firstBuckets = nullptr;
   int m_bucketCount = 0;

@@ -18,6 +18,13 @@ struct EntryMap {
   std::uint16_t* targets;
 };
 
+/// Where the blocks of L are: those from `windowStart` on in the window, and the others in host memory.
+struct FactorMemory {
+  void* window;
+  void* spilled;
+  int windowStart;
+};
+
 /// In host memory that the device writes to, so that a good run needs no copy back.
 struct FactorFlags {
   int badPivot;
@@ -45,9 +52,9 @@ struct FactorArguments {
   const void* values;
   double shift;
 
-  void* factor;
+  FactorMemory factor;
   void* updates;
-  int* counters;      ///< All zero.
+  int* counters;      ///< All zero before the first launch, and the ticket counter before each.
   int* nextCounters;  ///< To be cleared for the next run.
   int counterCount;
   FactorFlags* flags;
@@ -74,7 +81,7 @@ struct SolveArguments {
   const int* rows;
   const int* slotOfRow;    ///< For each update row, the slot through which it goes to the parent.
   const int* slotOffsets;  ///< For each row of each front, its first slot.
-  const void* factor;
+  FactorMemory factor;
 
   /// For each group: the forward result, the solution, and the slots. Between solves, all are empty but the solution.
   void* mailboxes;
@@ -103,7 +110,7 @@ struct DiagonalArguments {
   int size;
   const int* frontOfColumn;
   const PlacedFront* fronts;
-  const void* factor;
+  FactorMemory factor;
   double* diagonal;
 };
 

@@ -14,10 +14,7 @@ std::string whyUnusable(const Options& /*options*/) { return kReason; }
 
 Options onCurrentDevice(Options /*options*/) { throw Error(kReason); }
 
-std::unique_ptr<Executor> makeExecutor(ScalarType /*scalar*/, const SymbolicFactor& /*symbolic*/, double /*flops*/,
-                                       const Options& /*options*/) {
-  throw Error(kReason);
-}
+std::unique_ptr<Executor> makeExecutor(const Job& /*job*/, const Options& /*options*/) { throw Error(kReason); }
 
 void download(const Options& /*options*/, void* /*to*/, const void* /*from*/, std::size_t /*bytes*/) {
   throw Error(kReason);

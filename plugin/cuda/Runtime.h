@@ -33,6 +33,8 @@ int currentDevice();
 bool setDevice(int device) noexcept;
 DeviceLimits limits();
 
+/// What an allocation may be rounded up to.
+constexpr std::size_t kAllocationGranule = std::size_t{2} << 20;
 /// Null if there is too little memory.
 void* allocate(std::size_t bytes);
 /// Waits for the work that may still use the memory.

@@ -24,13 +24,14 @@ Substituter::Substituter(Context& context, const DeviceFactor& factor, const Tar
 void Substituter::addTo(BufferLayout& layout, const SymbolicFactor& symbolic, const SolveSchedule& schedule) {
   m_arguments.size = symbolic.size();
   m_arguments.forwardTickets = schedule.forwardTickets;
-  m_arguments.taskTickets = static_cast<int>(schedule.tasks.size() / kSolveWarps);
+  m_launchEnds = schedule.launchEnds;
   m_arguments.mailboxRows =
       checkedCount(std::int64_t{2} * symbolic.size() + sizeOf(symbolic.rows), "rows in all its fronts and solutions");
   layout.addCopy(m_arguments.tasks, schedule.tasks);
   layout.addCopy(m_arguments.permutation, symbolic.permutation);
   layout.addCopy(m_arguments.slotOfRow, schedule.slotOfRow);
   layout.addCopy(m_arguments.slotOffsets, schedule.slotOffsets);
+  layout.add(m_stagedColumn, symbolic.size() * std::max<std::size_t>(m_scalarBytes, sizeof(double)));
   layout.addFilled(m_arguments.counters, sizeof(SolveCounters), 0);
   layout.addFilled(m_arguments.mailboxes, m_arguments.mailboxRows * m_scalarBytes, kEmptyMailboxByte);
 }
@@ -45,16 +46,10 @@ void Substituter::solve(const SolveView& operands) {
   if (!operands.onDevice || runtime::differsByThread(m_context.stream())) runtime::synchronize(m_context.stream());
 }
 
-void* Substituter::staging(std::size_t bytes) {
-  m_context.reserve(m_staging, bytes);
-  return m_staging.get();
-}
-
 /// Returns how many columns one launch takes: fewer where memory is short.
 int Substituter::reserveForPass(const SolveView& operands) {
   const auto reserve = [&](int columns) {
-    if (!operands.onDevice) staging(operands.rows * columns * m_scalarBytes);
-    if (columns == 1) return;
+    if (!operands.onDevice) m_context.reserve(m_stagedColumns, operands.rows * columns * m_scalarBytes);
     if (m_groupBlocks == 0) m_groupBlocks = residentBlocks(solveKernel(m_factor.scalar, true), m_sharedBytes);
     const std::size_t bytes =
         m_arguments.mailboxRows * m_scalarBytes * kGroupColumns * divideUp(columns, kGroupColumns);
@@ -63,15 +58,15 @@ int Substituter::reserveForPass(const SolveView& operands) {
     }
   };
   int columns = static_cast<int>(std::min<std::int64_t>(operands.cols, std::int64_t{kGroupsPerLaunch} * kGroupColumns));
-  for (;; columns = columns > kGroupColumns ? kGroupColumns : 1) {
+  for (; columns > 1; columns = columns > kGroupColumns ? kGroupColumns : 1) {
     try {
       reserve(columns);
-      return columns;
+      break;
     } catch (const OutOfMemory&) {
-      if (columns == 1) throw;
-      m_staging.reset();
+      m_stagedColumns.reset();
     }
   }
+  return columns;
 }
 
 void Substituter::launch(const SolveView& pass) {
@@ -88,9 +83,16 @@ void Substituter::launch(const SolveView& pass) {
   arguments.x = pass.x;
   arguments.bStride = pass.bStride;
   arguments.xStride = pass.xStride;
-  const int tickets = (arguments.choresPerGroup + arguments.taskTickets) * arguments.groups;
-  m_context.launch(solveKernel(m_factor.scalar, grouped), std::min(grouped ? m_groupBlocks : m_singleBlocks, tickets),
-                   m_sharedBytes, arguments);
+  int first = 0;
+  for (const int end : m_launchEnds) {
+    arguments.taskTickets = end - std::exchange(first, end);
+    const int tickets = (arguments.choresPerGroup + arguments.taskTickets) * arguments.groups;
+    m_context.launch(solveKernel(m_factor.scalar, grouped), std::min(grouped ? m_groupBlocks : m_singleBlocks, tickets),
+                     m_sharedBytes, arguments);
+    arguments.tasks += std::ptrdiff_t{kSolveWarps} * arguments.taskTickets;
+    arguments.forwardTickets -= arguments.taskTickets;
+    arguments.choresPerGroup = 0;
+  }
 }
 
 void Substituter::solveFromHost(const SolveView& pass) {
@@ -102,7 +104,7 @@ void Substituter::solveFromHost(const SolveView& pass) {
                     together * pass.rows * m_scalarBytes, m_context.stream());
     }
   };
-  void* staged = m_staging.get();
+  void* staged = pass.cols == 1 ? m_stagedColumn : m_stagedColumns.get();
   copyColumns(staged, pass.rows, pass.b, pass.bStride);
   launch({staged, staged, pass.rows, pass.rows, pass.rows, pass.cols, true});
   copyColumns(pass.x, pass.xStride, staged, pass.rows);

@@ -17,8 +17,8 @@ class Substituter {
   /// other call.
   void addTo(BufferLayout& layout, const SymbolicFactor& symbolic, const SolveSchedule& schedule);
   void solve(const SolveView& operands);
-  /// Device memory for values on their way from or to the host.
-  void* staging(std::size_t bytes);
+  /// Device memory for a column of doubles or scalars on its way from or to the host.
+  void* stagedColumn() const { return m_stagedColumn; }
 
  private:
   int reserveForPass(const SolveView& operands);
@@ -32,8 +32,10 @@ class Substituter {
   int m_singleBlocks;
   int m_groupBlocks = 0;
   SolveArguments m_arguments{};  ///< For one right-hand side.
+  Array<int> m_launchEnds;
+  void* m_stagedColumn = nullptr;
   Buffer m_groupMailboxes;
-  Buffer m_staging;
+  Buffer m_stagedColumns;
 };
 
 }  // namespace cufactor::gpu

@@ -35,6 +35,18 @@ constexpr int kBlockFrontBlocks = 16;
 #define kUpdateBytesFloor (knob("CAPMB", 96) * 1e6)
 #define kUpdateShareOfFactor knob("CAPSHARE", 0.2)
 
+/// Where device memory is short, updates are held to about this share of it.
+constexpr double kUpdateShareOfBudget = 0.125;
+/// The share of a nearly full card's free memory that is left for allocation granules and the user's kernels.
+constexpr double kFreeMemoryMargin = 0.03;
+
+/// A launch should last about a quarter of a second at most. This is the flops of a multiprocessor in that time, on the
+/// slowest cards with and without FP64 tensor cores.
+constexpr double kFastFlopsPerLaunch = 3e10;
+constexpr double kSlowFlopsPerLaunch = 1.2e9;
+/// And the blocks of L that a solve reads over the bus.
+constexpr double kSpilledBlocksPerLaunch = 1 << 21;
+
 /// The fronts nearest the root, this many for each resident thread block, get a whole block however small they are.
 #define kLatencyFrontsPerBlock knob("TOPFRONTS", 1)
 

@@ -57,8 +57,7 @@ class HostExecutor final : public Executor {
     return diagonal;
   }
 
-  std::int64_t storedEntries() const override { return m_factor.storedEntries(); }
-  std::size_t peakDeviceBytes() const override { return 0; }
+  MemoryUse memoryUse() const override { return {m_factor.storedEntries(), 0, 0}; }
 
  private:
   HostFactor<Scalar> m_factor;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include "support/Knob.h"
 
 #include "symbolic/Executor.h"
 #include "symbolic/SymbolicFactor.h"
@@ -9,7 +10,7 @@
 namespace cufactor {
 
 /// Zeros cost flops here, and paths nothing.
-constexpr MergePolicy kHostMergePolicy{32, 2, 128, 0.1, 1 << 30, 0};
+#define kHostMergePolicy MergePolicy{knob("HZ",32), knob("HROW",2), knob("HFRONT",128), knob("HSHARE",0.1), 1 << 30, 0}
 
 std::unique_ptr<Executor> makeHostExecutor(ScalarType scalar, const SymbolicFactor& symbolic);
 

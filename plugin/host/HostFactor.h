@@ -1,6 +1,7 @@
 // The values of L on the host.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "host/Blas.h"
@@ -14,10 +15,13 @@ class HostFactor {
  public:
   explicit HostFactor(const SymbolicFactor& symbolic) : m_symbolic(symbolic), m_offsets(symbolic.frontCount() + 1) {
     m_offsets[0] = 0;
+    std::int64_t largestUpdate = 0;
     for (int index = 0; index < symbolic.frontCount(); ++index) {
       const Front& front = symbolic.fronts[index];
       m_offsets[index + 1] = m_offsets[index] + std::int64_t{front.pivots} * front.height();
+      largestUpdate = std::max(largestUpdate, std::int64_t{front.updateRows} * front.updateRows / 2);
     }
+    requireHostMemory((m_offsets.back() + 2 * largestUpdate) * sizeof(Scalar));
     m_values.resize(m_offsets.back());
   }
 

@@ -112,32 +112,30 @@ Options resolveOptions(Options options, bool deviceInput) {
   return gpu::onCurrentDevice(options);
 }
 
-Analysis::Analysis(const Pattern& pattern, ScalarType scalar, const Options& options, CholmodCommon& cholmod)
-    : m_scalar(scalar), m_options(options), m_orderingSettings(cholmod.orderingSettings()) {
+Analysis::Analysis(const Pattern& pattern, const SparseView& source, ScalarType scalar, const Options& options, CholmodCommon& cholmod)
+    : m_options(options), m_orderingSettings(cholmod.orderingSettings()) {
   const Choice choice = Chooser(pattern, options).run(cholmod);
   lap("choice");
   m_backend = choice.backend;
   m_nonZeros = choice.tree.nonZeros;
   m_flops = choice.tree.flops;
-  m_symbolic = symbolicFactor(choice.tree, m_backend == Backend::Cuda ? kCudaMergePolicy : kHostMergePolicy);
+  if (m_backend == Backend::Cuda && pattern.size() > 0) {
+    m_options = gpu::onCurrentDevice(options);
+    m_symbolic = symbolicFactor(choice.tree, kCudaMergePolicy);
+    lap("symbolic");
+    try {
+      m_executor = gpu::makeExecutor({scalar, m_symbolic, m_flops, pattern, source}, m_options);
+      lap("bind");
+      return;
+    } catch (const OutOfMemory&) {
+      if (options.backend == Backend::Cuda) throw;
+      m_backend = Backend::Host;
+    }
+  }
+  m_symbolic = symbolicFactor(choice.tree, kHostMergePolicy);
   lap("symbolic");
-  if (m_backend == Backend::Host || pattern.size() == 0) {
-    m_executor = makeHostExecutor(scalar, m_symbolic);
-    return;
-  }
-  m_options = gpu::onCurrentDevice(options);
-  try {
-    m_executor = gpu::makeExecutor(scalar, m_symbolic, m_flops, m_options);
-  } catch (const OutOfMemory&) {
-    if (!retreatToHost()) throw;
-  }
-}
-
-bool Analysis::retreatToHost() {
-  if (m_backend == Backend::Host || m_options.backend == Backend::Cuda) return false;
-  m_executor = makeHostExecutor(m_scalar, m_symbolic);
-  m_backend = Backend::Host;
-  return true;
+  m_executor = makeHostExecutor(scalar, m_symbolic);
+  m_executor->bind(pattern, source);
 }
 
 }  // namespace cufactor

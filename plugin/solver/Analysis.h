@@ -18,11 +18,9 @@ Options resolveOptions(Options options, bool deviceInput);
 
 class Analysis {
  public:
-  /// `options` come from resolveOptions. The pattern is not yet bound to the executor.
-  Analysis(const Pattern& pattern, ScalarType scalar, const Options& options, CholmodCommon& cholmod);
-
-  /// Moves the work to the host, unless it is there or the GPU was demanded. Returns whether it did.
-  bool retreatToHost();
+  /// `options` come from resolveOptions, and `source` is the view that the pattern was read from. The pattern is bound
+  /// to the executor on return.
+  Analysis(const Pattern& pattern, const SparseView& source, ScalarType scalar, const Options& options, CholmodCommon& cholmod);
 
   /// `Cuda` or `Host`.
   Backend backend() const { return m_backend; }
@@ -35,7 +33,6 @@ class Analysis {
   bool wasOrderedBy(const CholmodCommon& cholmod) const { return cholmod.orderingSettings() == m_orderingSettings; }
 
  private:
-  ScalarType m_scalar;
   Options m_options;
   Backend m_backend = Backend::Host;
   std::vector<double> m_orderingSettings;

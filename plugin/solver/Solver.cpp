@@ -43,6 +43,8 @@ double Solver::logDeterminant() const {
   return m_state ? m_state->logDeterminant() : std::numeric_limits<double>::quiet_NaN();
 }
 
+double Solver::rcond() const { return m_state ? m_state->rcond() : 0; }
+
 std::int64_t Solver::size() const noexcept {
   return m_state && m_state->analysis() != nullptr ? m_state->analysis()->symbolic().size() : 0;
 }

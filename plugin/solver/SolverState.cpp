@@ -7,6 +7,7 @@
 #include <cmath>
 #include <limits>
 
+#include "solver/Condition.h"
 #include "solver/Operands.h"
 #include "support/InvalidInput.h"
 #include "support/Knob.h"
@@ -108,23 +109,17 @@ void SolverState::analyze(SharedPattern pattern, const SparseView& source, const
   m_analysis.reset();  // its memory may be needed
   m_bound.reset();
   m_analysed = pattern;
-  m_analysis = std::make_unique<Analysis>(*pattern, m_scalar, options, m_cholmod);
+  m_analysis = std::make_unique<Analysis>(*pattern, source, m_scalar, options, m_cholmod);
+  m_bound = std::move(pattern);
   cholmod().status = CHOLMOD_OK;
   cholmod().lnz = m_analysis->nonZeros();
   cholmod().fl = m_analysis->flops();
   lap("freed");
-  bind(std::move(pattern), source);
-  lap("bind");
 }
 
 void SolverState::bind(SharedPattern pattern, const SparseView& source) {
   m_bound.reset();
-  try {
-    m_analysis->executor().bind(*pattern, source);
-  } catch (const OutOfMemory&) {
-    if (source.onDevice || !m_analysis->retreatToHost()) throw;
-    m_analysis->executor().bind(*pattern, source);
-  }
+  m_analysis->executor().bind(*pattern, source);
   m_bound = std::move(pattern);
 }
 
@@ -188,6 +183,11 @@ void SolverState::solve(const SolveView& operands) const {
   m_solveSeconds.store(watch.seconds(), std::memory_order_relaxed);
 }
 
+double SolverState::rcond() const {
+  if (!m_hasFactor) return 0;
+  return estimateRcond(m_analysis->executor().diagonal(), m_scalar, [&](const SolveView& operands) { solve(operands); });
+}
+
 double SolverState::logDeterminant() const {
   if (!m_hasFactor) return std::numeric_limits<double>::quiet_NaN();
   double sum = 0;
@@ -206,10 +206,11 @@ std::string SolverState::message() const {
 
 Stats SolverState::stats() const {
   if (!m_analysis) return {};
-  return {m_analysis->executor().storedEntries(),
+  const MemoryUse memory = m_analysis->executor().memoryUse();
+  return {memory.storedEntries,
           static_cast<std::int64_t>(m_analysis->nonZeros()),
           m_analysis->flops(),
-          m_analysis->executor().peakDeviceBytes(),
+          memory.peakDeviceBytes, memory.spilledBytes,
           m_analyzeSeconds,
           m_factorizeSeconds,
           m_solveSeconds};

@@ -27,6 +27,7 @@ class SolverState {
   /// Needs an analysis, and operands of its height.
   void solve(const SolveView& operands) const;
   double logDeterminant() const;
+  double rcond() const;
 
   /// Null before the first analysis.
   const Analysis* analysis() const { return m_analysis.get(); }

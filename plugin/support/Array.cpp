@@ -4,7 +4,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
+#include <fstream>
 #include <numeric>
 #include <string>
 
@@ -25,6 +27,13 @@ OutOfMemory::OutOfMemory(const char* kind, std::size_t needed, std::size_t avail
 
 void throwHostOutOfMemory(std::size_t bytesNeeded) {
   throw OutOfMemory("host", bytesNeeded, static_cast<std::size_t>(sysconf(_SC_AVPHYS_PAGES) * sysconf(_SC_PAGESIZE)));
+}
+
+void requireHostMemory(std::size_t bytes) {
+  if (bytes < 32 * kHugePageBytes) return;
+  auto total = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  if (std::size_t limit = 0; std::ifstream("/sys/fs/cgroup/memory.max") >> limit) total = std::min(total, limit);
+  if (bytes > total) throw OutOfMemory("host", bytes, total);
 }
 
 void* allocateHost(std::size_t bytes) {

@@ -13,6 +13,8 @@ namespace cufactor {
 /// Throws OutOfMemory. Large blocks ask for huge pages, since first touching small ones costs as much as filling them.
 void* allocateHost(std::size_t bytes);
 void freeHost(void* block, std::size_t bytes) noexcept;
+/// Throws if the machine, or the container, has less memory in all. Allocation alone would succeed, and swap later.
+void requireHostMemory(std::size_t bytes);
 [[noreturn]] void throwHostOutOfMemory(std::size_t bytesNeeded);
 
 template <class T>

@@ -15,6 +15,12 @@ namespace cufactor {
 /// The number of simple steps, such as a copied index, that pay for handing them to another thread.
 constexpr int kParallelGrain = 16384;
 
+/// Each loop has one. A loop that shared its caller's would return half done, and without an exception, when that is
+/// cancelled.
+struct OwnContext : tbb::task_group_context {
+  OwnContext() : task_group_context(isolated) {}
+};
+
 inline int threadCount() { return tbb::this_task_arena::max_concurrency(); }
 
 /// How many of `count` items, which take `totalSteps` together, make up one grain.
@@ -27,8 +33,9 @@ inline int grainFor(int count, std::int64_t totalSteps) {
 template <class Work>
 void parallelRanges(int count, int grain, const Work& work) {
   if (count <= grain) return work(0, count);
+  OwnContext context;
   tbb::parallel_for(tbb::blocked_range<int>(0, count, grain),
-                    [&](const tbb::blocked_range<int>& range) { work(range.begin(), range.end()); });
+                    [&](const tbb::blocked_range<int>& range) { work(range.begin(), range.end()); }, context);
 }
 
 template <class Work>
@@ -42,7 +49,8 @@ void parallelFor(int count, int grain, const Work& work) {
 template <class Work>
 void parallelJobs(int count, bool parallel, const Work& work) {
   if (parallel && count > 1) {
-    tbb::parallel_for(0, count, work, tbb::simple_partitioner());
+    OwnContext context;
+    tbb::parallel_for(0, count, work, tbb::simple_partitioner(), context);
   } else {
     for (int index = 0; index < count; ++index) work(index);
   }
@@ -57,8 +65,9 @@ void parallelInvoke(bool parallel, const First& first, const Second& second) {
 template <class Work>
 void parallelTree(const int* first, const int* last, bool parallel, const Work& work) {
   if (parallel) {
+    OwnContext context;
     return tbb::parallel_for_each(
-        first, last, [&](int job, tbb::feeder<int>& feeder) { work(job, [&](int next) { feeder.add(next); }); });
+        first, last, [&](int job, tbb::feeder<int>& feeder) { work(job, [&](int next) { feeder.add(next); }); }, context);
   }
   std::vector<int> jobs(first, last);
   while (!jobs.empty()) {

@@ -18,6 +18,12 @@ struct FactorOutcome {
   int column = 0;  ///< Of L, for a bad pivot.
 };
 
+struct MemoryUse {
+  std::int64_t storedEntries;
+  std::size_t peakDeviceBytes;
+  std::size_t spilledBytes;
+};
+
 /// Holds the values of L for one SymbolicFactor, which must outlive it.
 class Executor {
  public:
@@ -37,8 +43,7 @@ class Executor {
   virtual void solve(const SolveView& operands) const = 0;
   virtual Array<double> diagonal() const = 0;
 
-  virtual std::int64_t storedEntries() const = 0;
-  virtual std::size_t peakDeviceBytes() const = 0;
+  virtual MemoryUse memoryUse() const = 0;
 };
 
 /// Calls `work` on up to `columns` right-hand sides at a time.

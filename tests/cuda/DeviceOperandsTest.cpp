@@ -189,19 +189,29 @@ TEST_F(GpuOperands, TheMemoryLimitHolds) {
   EXPECT_LE(solver.stats().deviceBytes, options.deviceMemoryLimit);
 }
 
-TEST_F(GpuOperands, AutoRetreatsToTheHostWhenMemoryIsShort) {
+TEST_F(GpuOperands, AutoRetreatsToTheHostWhenNothingFits) {
   const BackendVariable automatic("auto");
   const Matrix a = lowerMatrix(grid(150, 150));
-  Solver unlimited;
-  unlimited.analyzePattern(a);
-  ASSERT_EQ(unlimited.backend(), Backend::Cuda);
-  for (const std::size_t limit : {std::size_t{1000}, unlimited.stats().deviceBytes - 1}) {
-    Options options;
-    options.deviceMemoryLimit = limit;
-    Solver solver(options);
-    EXPECT_TRUE(solves(solver.compute(a), a));
-    EXPECT_EQ(solver.backend(), Backend::Host);
-  }
+  Options options;
+  options.deviceMemoryLimit = 1000;
+  Solver solver(options);
+  EXPECT_TRUE(solves(solver.compute(a), a));
+  EXPECT_EQ(solver.backend(), Backend::Host);
+}
+
+TEST_F(GpuOperands, AFactorPastTheLimitSpillsToTheHost) {
+  const Matrix a = lowerMatrix(kSimulated ? grid(70, 60) : grid(60, 50, 40));
+  DeviceSolver whole(uploadMatrix(a));
+  Options options = optionsFor(Backend::Cuda);
+  options.deviceMemoryLimit = whole.stats().factorNonZeros * sizeof(double) * 2 / 3;
+  DeviceSolver solver(options);
+  EXPECT_EQ(solver.compute(-a.transpose()).info(), Eigen::NumericalIssue);
+  EXPECT_TRUE(solves(solver.compute(uploadMatrix(a)), a));
+  EXPECT_LE(errorOnDevice(solver, a, 3), kTolerance);
+  EXPECT_NEAR(solver.logDeterminant(), whole.logDeterminant(), 1e-8);
+  EXPECT_GT(solver.stats().spilledBytes, 0U);
+  EXPECT_EQ(whole.stats().spilledBytes, 0U);
+  EXPECT_LE(solver.stats().deviceBytes, options.deviceMemoryLimit);
 }
 
 }  // namespace

@@ -114,6 +114,12 @@ TYPED_TEST(GpuKernel, ManyChildren) {
   }
 }
 
+TYPED_TEST(GpuKernel, TheLeastSharedMemory) {
+  gpu::Target target = this->smallTarget();
+  target.sharedBlocks = 64 * 1024 / target.blockBytes;
+  this->expectAgreement(withUnknowns(grid(5, 5, 4), 4), false, target);
+}
+
 TYPED_TEST(GpuKernel, AllKindsInOneTree) {
   const int side = kSimulated ? 5 : 12;
   EXPECT_GE(
@@ -127,6 +133,21 @@ TEST_F(GpuDoubleKernel, TallTiles) {
   const gpu::Target target = smallTarget(1e30);
   if (!target.tallTiles) GTEST_SKIP() << "this card does not use tall tiles";
   EXPECT_EQ(expectAgreement(twoFronts(330, 390), true, target).count(Kind::kTallTile), 1U);
+}
+
+TEST_F(GpuDoubleKernel, WorkInManyLaunches) {
+  gpu::Target target = smallTarget();
+  target.productsPerLaunch = 500;
+  expectAgreement(withUnknowns(grid(5, 5, 5), 4), false, target);
+}
+
+TEST_F(GpuDoubleKernel, AWindowOfAQuarterOfTheFactor) {
+  const Shape shape = withUnknowns(grid(40, 6), 6);
+  gpu::Target target = smallTarget();
+  const SymbolicFactor symbolic = analyse(Pattern(detail::viewOf(lowerMatrix(shape), true)), false);
+  target.blockBudget = gpu::makeSchedule(symbolic, target).extent.blocks() / 4;
+  EXPECT_GT(gpu::makeSchedule(symbolic, target).extent.segments.size(), 5U);
+  expectAgreement(shape, false, target);
 }
 
 TEST_F(GpuDoubleKernel, SubtreesThatTakeTurns) {

@@ -7,6 +7,14 @@
 
 namespace cufactor::simulator {
 
+/// While one lives, the thread's allocations are the simulator's and not the library's.
+struct OwnWork {
+  OwnWork() { active = true; }
+  ~OwnWork() { active = false; }
+
+  static inline thread_local bool active = false;
+};
+
 struct Grid {
   int blocks;
   int threads;

@@ -1,7 +1,6 @@
 // The twin of plugin/cuda/Runtime.cpp: a small device in host memory, on which all work is done when its call returns.
 #include "cuda/Runtime.h"
 
-#include <cstdlib>
 #include <cstring>
 #include <map>
 #include <mutex>
@@ -38,9 +37,10 @@ DeviceLimits limits() { return {kMultiprocessors, 227 * 1024, true}; }
 
 void* allocate(std::size_t bytes) {
   const std::lock_guard lock(device().mutex);
-  if (bytes > kDeviceBytes - device().usedBytes) return nullptr;
-  auto* memory = static_cast<char*>(std::malloc(bytes + 1));
+  auto* memory = bytes > kDeviceBytes - device().usedBytes ? nullptr : new (std::nothrow) char[bytes + 1];
+  if (memory == nullptr) return nullptr;
   std::memset(memory, 0x7f, bytes);
+  const simulator::OwnWork own;
   device().allocations[memory] = bytes;
   device().usedBytes += bytes;
   return memory;
@@ -49,7 +49,7 @@ void* allocate(std::size_t bytes) {
 void release(void* memory) noexcept {
   const std::lock_guard lock(device().mutex);
   device().usedBytes -= device().allocations.extract(static_cast<char*>(memory)).mapped();
-  std::free(memory);
+  delete[] static_cast<char*>(memory);
 }
 
 std::size_t freeBytes() {
@@ -57,8 +57,8 @@ std::size_t freeBytes() {
   return kDeviceBytes - device().usedBytes;
 }
 
-void* allocateMapped(std::size_t bytes) { return std::malloc(bytes); }
-void releaseMapped(void* memory) noexcept { std::free(memory); }
+void* allocateMapped(std::size_t bytes) { return new char[bytes]; }
+void releaseMapped(void* memory) noexcept { delete[] static_cast<char*>(memory); }
 
 bool isDeviceMemory(const void* pointer) {
   const std::lock_guard lock(device().mutex);
@@ -82,6 +82,7 @@ int prepare(const KernelHandle& /*kernel*/, int /*sharedBytes*/) { return kBlock
 /// Each launch has its own order of threads, and often fewer blocks resident than were promised.
 void launch(const KernelHandle& kernel, int blocks, int sharedBytes, const void* arguments, Stream /*stream*/) {
   const std::lock_guard lock(device().mutex);
+  const simulator::OwnWork own;
   const std::uint32_t seed = ++device().launches;
   const int resident = 1 + static_cast<int>(seed * 2654435761U >> 16) % (kMultiprocessors * kBlocksPerMultiprocessor);
   const auto function = reinterpret_cast<void (*)(const void*)>(const_cast<void*>(kernel.function));

@@ -1,5 +1,7 @@
 // The input and calls on which other solvers crash or are silently wrong.
+#include <array>
 #include <limits>
+#include <random>
 
 #include "support/Solving.h"
 
@@ -99,6 +101,51 @@ TEST_P(BadInput, BrokenIndicesAndOffsets) {
   expectRefusal({0, 3, 2, 4}, {0, 1, 1, 2}, "decrease at column 1");
   expectRefusal({1, 3, 4, 5}, {0, 1, 1, 2}, "count from zero");
   expectRefusal({-1, 2, 3, 4}, {0, 1, 1, 2}, "negative");
+}
+
+TEST_P(BadInput, RandomDamageIsRefusedOrRead) {
+  std::mt19937 random(1);
+  for (int round = 0; round < sized(2000, 150); ++round) {
+    const Matrix good = lowerMatrix(randomGraph(1 + round % 12, round % 20, round));
+    const auto size = static_cast<int>(good.rows());
+    const auto count = static_cast<int>(good.nonZeros());
+    std::vector<int> offsets(good.outerIndexPtr(), good.outerIndexPtr() + size + 1);
+    std::vector<int> indices(good.innerIndexPtr(), good.innerIndexPtr() + count);
+    std::vector<int>& damaged = round % 2 == 0 ? offsets : indices;
+    const int near = static_cast<int>(random() % (count + 4)) - 2;
+    const std::array choices{near, near, near, std::numeric_limits<int>::max(), std::numeric_limits<int>::min()};
+    damaged[random() % damaged.size()] = choices[random() % choices.size()];
+
+    if (round % 3 > 0) m_solver.compute(good);
+    m_solver.setShift(100).factorize(Map(size, size, count, offsets.data(), indices.data(), good.valuePtr()));
+    const bool wellFormed = offsets[0] >= 0 && std::is_sorted(offsets.begin(), offsets.end()) && offsets[size] <= count &&
+                            std::all_of(indices.begin() + offsets[0], indices.begin() + offsets[size],
+                                        [&](int index) { return index >= 0 && index < size; });
+    if (!wellFormed || m_solver.info() != Eigen::Success) {
+      ASSERT_TRUE(isRefused(wellFormed ? "triangle" : "")) << "round " << round;
+      continue;
+    }
+    Eigen::MatrixXd read = 100 * Eigen::MatrixXd::Identity(size, size);
+    for (int column = 0; column < size; ++column) {
+      for (int entry = offsets[column]; entry < offsets[column + 1]; ++entry) read(indices[entry], column) += good.valuePtr()[entry];
+    }
+    ASSERT_TRUE(solves(m_solver, Matrix(read.sparseView()))) << "round " << round;
+  }
+}
+
+TEST_P(BadInput, SizesPastTheLimits) {
+  const std::vector<long> offsets{0, 3'000'000'000};
+  using WideMap = Eigen::Map<const Eigen::SparseMatrix<double, Eigen::ColMajor, long>>;
+  m_solver.compute(WideMap(3'000'000'000, 3'000'000'000, 0, offsets.data(), nullptr, nullptr));
+  EXPECT_TRUE(isRefused("3000000000 rows"));
+  m_solver.compute(WideMap(1, 1, offsets[1], offsets.data(), nullptr, nullptr));
+  EXPECT_TRUE(isRefused("3000000000 stored entries"));
+}
+
+TEST_P(BadInput, AFactorThatFitsNowhere) {
+  Solver solver(options(Ordering::Natural));
+  EXPECT_THROW(solver.analyzePattern(lowerMatrix(arrow(1'500'000, 1))), OutOfMemory);  // 9 TB
+  EXPECT_TRUE(solves(solver.compute(m_a), m_a));
 }
 
 TEST_P(BadInput, WideIndexThatWouldWrap) {

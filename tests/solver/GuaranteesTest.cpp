@@ -1,5 +1,6 @@
 // What holds beyond single solves: repeatability, reuse, independence, and the choice of back end.
 #include <tbb/global_control.h>
+#include <tbb/task_group.h>
 
 #include <csignal>
 #include <cstdlib>
@@ -80,6 +81,24 @@ TEST_P(Guarantees, OneSolverServesManyThreads) {
   for (std::thread& thread : threads) thread.join();
 }
 
+TEST_P(Guarantees, WorksInsideAnOpenMpRegion) {
+  const Options chosen = options();
+  const Matrix a = lowerMatrix(grid(sized(120, 10), sized(120, 10)));
+#pragma omp parallel for num_threads(4)
+  for (int k = 0; k < 4; ++k) EXPECT_TRUE(solves(Solver(chosen).compute(a), a));
+}
+
+/// It is made before CUDA and the threads start, and so outlives them.
+Solver staticSolver;
+
+TEST_P(Guarantees, ASolverMayLiveUntilExit) {
+  const Matrix a = lowerMatrix(grid(sized(120, 10), sized(120, 10)));
+  Options chosen = options();
+  chosen.threads = 2;
+  staticSolver = Solver(chosen);
+  EXPECT_TRUE(solves(staticSolver.compute(a), a, 2));
+}
+
 TEST_P(Guarantees, LeavesTheProcessAsItWas) {
   const Matrix a = lowerMatrix(grid(sized(100, 16), 16));
   struct sigaction handler {};
@@ -120,6 +139,15 @@ TEST_P(Guarantees, TheVariableReplacesOnlyAuto) {
 }
 
 CUFACTOR_ON_BOTH_BACKENDS(Guarantees);
+
+TEST(Threads, ACancelledCallerStillGetsTheWholeResult) {
+  const Matrix a = lowerMatrix(grid(150, 150));
+  tbb::task_group group;
+  group.run_and_wait([&] {
+    group.cancel();
+    EXPECT_TRUE(solves(Solver(optionsFor(Backend::Host, Ordering::Dissection)).compute(a), a));
+  });
+}
 
 TEST(BackendChoice, AnUnknownValueIsAnError) {
   const BackendVariable unknown("gpu");

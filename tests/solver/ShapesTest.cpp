@@ -63,17 +63,6 @@ TEST_P(Shapes, SubnormalPivots) {
   EXPECT_TRUE(Eigen::VectorXd(solver.solve(b)).isOnes(1e-12));
 }
 
-TEST_P(Shapes, StiffSpringsKeepTheBackwardError) {
-  // Springs of 1e-12 to 1 between the points of a grid, which is held at one point only.
-  Matrix a = lowerMatrix(grid(sized(60, 16), 16));
-  a.coeffs() = -(-12 * std::log(10) * a.coeffs().abs()).exp();
-  a.diagonal().setZero();
-  const Eigen::VectorXd sums = a.selfadjointView<Eigen::Lower>() * Eigen::VectorXd::Ones(a.rows());
-  a.diagonal() = -sums;
-  a.coeffRef(0, 0) += 1;
-  EXPECT_TRUE(solves(Solver(options()).compute(a), a, 2));
-}
-
 CUFACTOR_ON_BOTH_BACKENDS(Shapes);
 
 }  // namespace

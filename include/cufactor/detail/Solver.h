@@ -34,6 +34,7 @@ class CUFACTOR_EXPORT Solver {
   void checkSolvable(std::int64_t rows) const;
   void solve(const SolveView& operands) const;
   double logDeterminant() const;
+  double rcond() const;
 
   std::int64_t size() const noexcept;
   Status status() const noexcept;

@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "cuda/FrontShape.h"
+#include "cuda/Kernels.h"
 #include "cuda/kernels/Scalars.cuh"
 #include "cuda/kernels/Trace.cuh"
 
@@ -49,6 +49,12 @@ CUFACTOR_DEVICE T* entriesOf(Block<T>* blocks) {
 template <class T>
 CUFACTOR_DEVICE const T* entriesOf(const Block<T>* blocks) {
   return reinterpret_cast<const T*>(blocks);
+}
+
+template <class T>
+CUFACTOR_DEVICE const Block<T>* blocksAt(const FactorMemory& factor, int offset) {
+  return offset < factor.windowStart ? static_cast<const Block<T>*>(factor.spilled) + offset
+                                     : static_cast<const Block<T>*>(factor.window) + (offset - factor.windowStart);
 }
 
 /// One warp, or all warps of the thread block.

@@ -59,7 +59,7 @@ void readDiagonal(CUFACTOR_ARGUMENTS DiagonalArguments arguments) {
   const PlacedFront& placed = arguments.fronts[arguments.frontOfColumn[column]];
   const int pivot = column - placed.front.firstPivot;
   const Block<T>* block =
-      static_cast<const Block<T>*>(arguments.factor) + placed.factorOffset + triangle(pivot / kBlockSize + 1) - 1;
+      blocksAt<T>(arguments.factor, placed.factorOffset) + triangle(pivot / kBlockSize + 1) - 1;
   arguments.diagonal[column] = realPart(entriesOf(block)[pivot % kBlockSize * (kBlockSize + 1)]);
 }
 

@@ -6,18 +6,13 @@ namespace {
 
 using SolveTeam = Team<kSolveWarps>;
 
-template <class T>
-CUFACTOR_DEVICE const Block<T>* factorOf(const SolveArguments& arguments, const SolveTask& task) {
-  return static_cast<const Block<T>*>(arguments.factor) + task.factorOffset;
-}
-
 /// One warp does a whole front. Its part of L travels to shared memory while the warp waits for the values.
 template <Direction D, class T, int Width>
 CUFACTOR_DEVICE void solveFront(const SolveArguments& arguments, const SolveTask& task, int group, Lane lane) {
   using Sum = ProductSum<T, Width>;
   const FrontShape shape(task.front);
   Block<T>* factor = static_cast<Block<T>*>(sharedMemory()) + task.place;
-  startCopy(factor, factorOf<T>(arguments, task), shape.factorBlocks(), lane);
+  startCopy(factor, blocksAt<T>(arguments.factor, task.factorOffset), shape.factorBlocks(), lane);
   closeCopyGroup();
   const SolveRows<D, T, Width, 1> rows(arguments, task, group, 0, shape.blocks(), factor + shape.factorBlocks(),
                                        {0, lane});
@@ -74,7 +69,7 @@ CUFACTOR_DEVICE void solveTile(const SolveArguments& arguments, const SolveTask&
   const int blocks = shape.blocksIn(tile);
   const int ownBlock = shape.firstBlockOf(tile) + team.warp;
   const bool hasPivots = tile < shape.pivotTiles();
-  const Block<T>* factor = factorOf<T>(arguments, task);
+  const Block<T>* factor = blocksAt<T>(arguments.factor, task.factorOffset);
   Block<T>* diagonal = static_cast<Block<T>*>(sharedMemory());
   Block<T>* inputs = diagonal + triangle(kTileBlocks);  // two tiles, used in turn
   const SolveRows<D, T, Width, kSolveWarps> rows(arguments, task, group, shape.firstBlockOf(tile), blocks,

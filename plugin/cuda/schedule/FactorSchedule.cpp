@@ -1,76 +1,34 @@
 #include "cuda/schedule/FactorSchedule.h"
 
 #include <algorithm>
-#include <functional>
 
 #include "cuda/Tuning.h"
 #include "cuda/schedule/ChildMaps.h"
 #include "cuda/schedule/Priority.h"
-#include "cuda/schedule/UpdateArenas.h"
 
 namespace cufactor::gpu {
 namespace {
 
 using Kind = FactorTask::Kind;
 
-/// How each front is worked on. A front of kind kTallTile has plain tiles too.
-Array<Kind> chooseKinds(const SymbolicFactor& symbolic, const Target& target) {
-  const int count = symbolic.frontCount();
-  Array<int> subtreeFronts(count, 1);
-  for (int front = 0; front < count; ++front) {
-    if (symbolic.tree.parents[front] >= 0) subtreeFronts[symbolic.tree.parents[front]] += subtreeFronts[front];
-  }
-  // Near the root there are more thread blocks than fronts, and a block finishes a front sooner than a warp.
-  int largestForWarps = 0;
-  if (const int nearRoot = static_cast<int>(kLatencyFrontsPerBlock * target.residentBlocks); nearRoot < count) {
-    Array<int> sizes = subtreeFronts;
-    std::nth_element(sizes.begin(), sizes.begin() + nearRoot, sizes.end(), std::greater<>());
-    largestForWarps = sizes[nearRoot];
-  }
-  const double tallDepth = kTallTileDepth;
-  const double tallCount = kTallTileCount;
-  Array<Kind> kinds(count);
-  for (int front = 0; front < count; ++front) {
-    const FrontShape shape(symbolic.fronts[front]);
-    const int blocks = shape.blocks();
-    if (blocks <= kWarpFrontBlocks && triangle(blocks) <= target.sharedBlocks / kFactorWarps &&
-        (subtreeFronts[front] <= largestForWarps || blocks <= 2)) {
-      kinds[front] = Kind::kWarpFronts;
-    } else if (blocks <= kBlockFrontBlocks && triangle(blocks) <= target.sharedBlocks) {
-      kinds[front] = Kind::kBlockFront;
-    } else {
-      const bool tall = target.tallTiles && shape.pivotTiles() >= tallDepth && shape.tiles() >= tallCount;
-      kinds[front] = tall ? Kind::kTallTile : Kind::kTile;
-    }
-  }
-  return kinds;
-}
-
 class Scheduler {
  public:
-  Scheduler(const SymbolicFactor& symbolic, const Array<int>& factorOffsets, const Target& target)
-      : m_symbolic(symbolic), m_kinds(chooseKinds(symbolic, target)), m_readiness(symbolic.tree) {
-    placeFronts(factorOffsets, target);
-  }
+  Scheduler(const SymbolicFactor& symbolic, const Placement& placement)
+      : m_symbolic(symbolic), m_placement(placement), m_kinds(placement.kinds), m_updates(placement.updates), m_readiness(symbolic.tree) {}
 
   FactorSchedule run() && {
+    describeFronts();
     parallelInvoke(
         sizeOf(m_symbolic.rows) > kParallelGrain, [&] { listTasks(); }, [&] { mapChildren(m_symbolic, m_schedule); });
     return std::move(m_schedule);
   }
 
  private:
-  bool isTiled(int front) const { return m_kinds[front] == Kind::kTile || m_kinds[front] == Kind::kTallTile; }
+  bool isTiled(int front) const { return m_placement.isTiled(front); }
   FrontShape shapeOf(int front) const { return FrontShape(m_symbolic.fronts[front]); }
 
-  void placeFronts(const Array<int>& factorOffsets, const Target& target) {
+  void describeFronts() {
     const int count = m_symbolic.frontCount();
-    Array<int> signals(count);
-    for (int front = 0; front < count; ++front)
-      signals[front] = isTiled(front) ? triangle(shapeOf(front).updateTiles()) : 1;
-    const double cap = std::max<double>(target.updateBlocksFloor, kUpdateShareOfFactor * factorOffsets.back());
-    m_updates = placeUpdates(m_symbolic, signals, static_cast<std::int64_t>(cap));
-
     m_schedule.updateBlocks = m_updates.blocks;
     m_schedule.bucketCount = count;
     m_schedule.counterCount = kFirstFrontCounter + count;
@@ -80,10 +38,10 @@ class Scheduler {
       const int parent = m_symbolic.tree.parents[front];
       const Span<const int> children = m_symbolic.tree.children[front];
       UpdatePlacement::Gate awaited = children.empty() ? m_updates.gates[front] : UpdatePlacement::Gate{front, 0};
-      for (const int child : children) awaited.signals += signals[child];
+      for (const int child : children) awaited.signals += m_placement.signals[child];
       PlacedFront& placed = m_schedule.fronts[front];
       placed.front = m_symbolic.fronts[front];
-      placed.factorOffset = factorOffsets[front];
+      placed.factorOffset = m_placement.factorOffsets[front];
       placed.updateOffset = m_updates.offsets[front];
       placed.parentCounter = parent < 0 ? -1 : kFirstFrontCounter + parent;
       placed.firstRowCounter = -1;
@@ -180,9 +138,10 @@ class Scheduler {
   }
 
   const SymbolicFactor& m_symbolic;
-  Array<Kind> m_kinds;
+  const Placement& m_placement;
+  const Array<Kind>& m_kinds;
+  const UpdatePlacement& m_updates;
   Readiness m_readiness;
-  UpdatePlacement m_updates;
   FactorSchedule m_schedule;
   int m_bundle = -1;  ///< The ticket that small fronts join.
   int m_bundleSize = 0;
@@ -190,11 +149,37 @@ class Scheduler {
   int m_updateGroup = kUpdateGroupTiles;
 };
 
+/// In products of two blocks, roughly.
+double workOf(const FactorTask& task, const SymbolicFactor& symbolic) {
+  const FrontShape shape(symbolic.fronts[task.fronts[0]]);
+  if (task.kind == Kind::kWarpFronts) return kFactorWarps * kWarpFrontBlocks * triangle(kWarpFrontBlocks) / 2.0;
+  if (task.kind == Kind::kBlockFront) return shape.pivotBlocks * triangle(shape.blocks());
+  const int depth = std::min((task.tileColumn + 1) * kTileBlocks, shape.pivotBlocks);
+  return (task.kind == Kind::kTallTile ? 2.0 : 1.0) * kTileBlocks * kTileBlocks * depth;
+}
+
+void cutIntoLaunches(const SymbolicFactor& symbolic, const Placement& placement, const Target& target, FactorSchedule& schedule) {
+  const Array<int>& segments = placement.extent.segments;
+  int segment = 0;
+  double work = 0;
+  for (int task = 0; task < sizeOf(schedule.tasks); ++task) {
+    const bool inNextSegment = placement.factorOffsets[schedule.tasks[task].fronts[0]] >= segments[segment + 1];
+    if (inNextSegment || work > target.productsPerLaunch) {
+      schedule.launches.push_back({task, segments[segment], inNextSegment ? segments[segment + 1] - segments[segment] : 0});
+      segment += inNextSegment ? 1 : 0;
+      work = 0;
+    }
+    work += workOf(schedule.tasks[task], symbolic);
+  }
+  schedule.launches.push_back({sizeOf(schedule.tasks), segments[segment], 0});
+}
+
 }  // namespace
 
-FactorSchedule scheduleFactorization(const SymbolicFactor& symbolic, const Array<int>& factorOffsets,
-                                     const Target& target) {
-  return Scheduler(symbolic, factorOffsets, target).run();
+FactorSchedule scheduleFactorization(const SymbolicFactor& symbolic, const Placement& placement, const Target& target) {
+  FactorSchedule schedule = Scheduler(symbolic, placement).run();
+  cutIntoLaunches(symbolic, placement, target, schedule);
+  return schedule;
 }
 
 }  // namespace cufactor::gpu

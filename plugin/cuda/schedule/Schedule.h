@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 
 #include "cuda/Tasks.h"
 #include "symbolic/SymbolicFactor.h"
@@ -17,7 +18,25 @@ struct Target {
   int sharedBlocks;
   int residentBlocks;
   bool tallTiles;
-  int updateBlocksFloor;  ///< Updates may always take this much.
+  int updateBlocksFloor;     ///< Updates may take this much however small L is.
+  double productsPerLaunch;  ///< Of two blocks. More would keep a display waiting.
+  std::int64_t blockBudget = std::numeric_limits<std::int64_t>::max();  ///< For L and the updates on the device.
+};
+
+/// A factor that is too large for the device is computed in segments, which pass through one window there. The last
+/// stays in it, and the others go to host memory, where solves read them.
+struct FactorExtent {
+  Array<int> segments;  ///< The first block of each, and last the blocks of all L.
+  int windowBlocks;
+
+  int blocks() const { return segments.back(); }
+  int spilledBlocks() const { return segments[segments.size() - 2]; }
+};
+
+struct FactorLaunch {
+  int endTask;
+  int windowStart;   ///< The block of L that is first in the window.
+  int blocksToHost;  ///< From the window, afterwards.
 };
 
 struct FactorSchedule {
@@ -27,6 +46,7 @@ struct FactorSchedule {
   Array<std::uint8_t> childTargets;
   Array<ChildSpan> childSpans;
   Array<FactorTask> tasks;
+  Array<FactorLaunch> launches;
   int updateBlocks = 0;
   int bucketCount = 0;
   int counterCount = 0;
@@ -35,12 +55,13 @@ struct FactorSchedule {
 struct SolveSchedule {
   Array<SolveTask> tasks;  ///< kSolveWarps a ticket: those of the forward pass, then those of the backward.
   int forwardTickets = 0;
+  Array<int> launchEnds;  ///< In tickets.
   Array<int> slotOfRow;
   Array<int> slotOffsets;
 };
 
 struct Schedule {
-  Array<int> factorOffsets;  ///< For each front, and last the blocks of all L.
+  FactorExtent extent;
   FactorSchedule factor;
   SolveSchedule solve;
 };

@@ -112,14 +112,35 @@ class TicketLister {
   int m_bundleBlocks = 0;
 };
 
+/// By the blocks of L that are read, as if for the most right-hand sides.
+Array<int> cutIntoLaunches(const Array<SolveTask>& tasks, int forwardTickets, const FactorExtent& extent, const Target& target) {
+  const double limit = std::min(target.productsPerLaunch / kGroupsPerLaunch, extent.spilledBlocks() > 0 ? kSpilledBlocksPerLaunch : 1e30);
+  const auto tickets = static_cast<int>(tasks.size() / kSolveWarps);
+  Array<int> ends;
+  double blocks = 0;
+  for (int ticket = 0; 2.0 * extent.blocks() > limit && ticket < tickets; ++ticket) {
+    if (blocks > limit) {
+      ends.push_back(ticket);
+      blocks = 0;
+    }
+    const SolveTask& task = tasks[std::size_t{kSolveWarps} * ticket];
+    const FrontShape shape(task.front);
+    const int otherTiles = ticket < forwardTickets ? std::min(task.place + 1, shape.pivotTiles()) : shape.tiles() - task.place;
+    blocks += task.kind == SolveTask::kTile ? kTileBlocks * kTileBlocks * otherTiles : target.sharedBlocks;
+  }
+  ends.push_back(tickets);
+  return ends;
+}
+
 }  // namespace
 
-SolveSchedule scheduleSolve(const SymbolicFactor& symbolic, const Array<int>& factorOffsets, const Target& target) {
+SolveSchedule scheduleSolve(const SymbolicFactor& symbolic, const Placement& placement, const Target& target) {
   SolveSchedule schedule;
   const auto listTickets = [&] {
-    TicketLister lister(symbolic, factorOffsets, target, schedule.tasks);
+    TicketLister lister(symbolic, placement.factorOffsets, target, schedule.tasks);
     schedule.forwardTickets = lister.listForward();
     lister.listBackward();
+    schedule.launchEnds = cutIntoLaunches(schedule.tasks, schedule.forwardTickets, placement.extent, target);
   };
   parallelInvoke(sizeOf(symbolic.rows) > kParallelGrain, listTickets, [&] { assignSlots(symbolic, schedule); });
   return schedule;

@@ -1,0 +1,107 @@
+#include "cuda/schedule/Placement.h"
+
+#include <cufactor/Error.h>
+
+#include <algorithm>
+#include <functional>
+#include <limits>
+
+#include "cuda/Tuning.h"
+
+namespace cufactor::gpu {
+namespace {
+
+using Kind = FactorTask::Kind;
+
+Array<Kind> chooseKinds(const SymbolicFactor& symbolic, const Target& target) {
+  const int count = symbolic.frontCount();
+  Array<int> subtreeFronts(count, 1);
+  for (int front = 0; front < count; ++front) {
+    if (symbolic.tree.parents[front] >= 0) subtreeFronts[symbolic.tree.parents[front]] += subtreeFronts[front];
+  }
+  // Near the root there are more thread blocks than fronts, and a block finishes a front sooner than a warp.
+  int largestForWarps = 0;
+  if (const int nearRoot = static_cast<int>(kLatencyFrontsPerBlock * target.residentBlocks); nearRoot < count) {
+    Array<int> sizes = subtreeFronts;
+    std::nth_element(sizes.begin(), sizes.begin() + nearRoot, sizes.end(), std::greater<>());
+    largestForWarps = sizes[nearRoot];
+  }
+  const double tallDepth = kTallTileDepth;
+  const double tallCount = kTallTileCount;
+  Array<Kind> kinds(count);
+  for (int front = 0; front < count; ++front) {
+    const FrontShape shape(symbolic.fronts[front]);
+    const int blocks = shape.blocks();
+    if (blocks <= kWarpFrontBlocks && triangle(blocks) <= target.sharedBlocks / kFactorWarps &&
+        (subtreeFronts[front] <= largestForWarps || blocks <= 2)) {
+      kinds[front] = Kind::kWarpFronts;
+    } else if (blocks <= kBlockFrontBlocks && triangle(blocks) <= target.sharedBlocks) {
+      kinds[front] = Kind::kBlockFront;
+    } else {
+      const bool tall = target.tallTiles && shape.pivotTiles() >= tallDepth && shape.tiles() >= tallCount;
+      kinds[front] = tall ? Kind::kTallTile : Kind::kTile;
+    }
+  }
+  return kinds;
+}
+
+/// Offsets count blocks in an int. A factor past that has 2³⁶ entries, more than any card holds.
+void placeInPostorder(const SymbolicFactor& symbolic, const Target& target, Placement& placement) {
+  constexpr std::int64_t kMostBlocks = std::numeric_limits<int>::max() / 2;
+  placement.factorOffsets.resize(symbolic.frontCount());
+  std::int64_t blocks = 0;
+  std::int64_t largestUpdate = 0;
+  for (int front = 0; front < symbolic.frontCount(); ++front) {
+    const FrontShape shape(symbolic.fronts[front]);
+    placement.factorOffsets[front] = static_cast<int>(blocks);
+    blocks += shape.pivotBlocks * (shape.pivotBlocks + std::int64_t{1} + std::int64_t{2} * shape.updateBlocks) / 2;
+    largestUpdate = std::max(largestUpdate, std::int64_t{shape.updateBlocks} * shape.updateBlocks / 2);
+  }
+  if (blocks + largestUpdate > kMostBlocks) {
+    throw OutOfMemory("addressable device", (blocks + largestUpdate) * target.blockBytes, kMostBlocks * target.blockBytes);
+  }
+  placement.extent = {{0, static_cast<int>(blocks)}, static_cast<int>(blocks)};
+}
+
+/// Lays L out in the order of the phases, and cuts it into segments that fit the window. The last one, which stays on
+/// the device, is filled first.
+void placeInSegments(const SymbolicFactor& symbolic, const Target& target, Placement& placement) {
+  UpdatePlacement& updates = placement.updates;
+  FactorExtent& extent = placement.extent;
+  const Array<int> order = groupByKey(updates.phases, updates.phaseCount).items;
+  const std::int64_t window = target.blockBudget - updates.blocks;
+  int offset = extent.blocks();
+  extent = {{offset}, 0};
+  updates.phaseCount += symbolic.frontCount();
+  for (auto front = order.rbegin(); front != order.rend(); ++front) {
+    const int blocks = FrontShape(symbolic.fronts[*front]).factorBlocks();
+    if (blocks > window) {
+      throw OutOfMemory("device", (std::int64_t{blocks} + updates.blocks) * target.blockBytes, target.blockBudget * target.blockBytes);
+    }
+    if (extent.segments.back() - offset + blocks > window) extent.segments.push_back(offset);
+    placement.factorOffsets[*front] = offset -= blocks;
+    extent.windowBlocks = std::max(extent.windowBlocks, extent.segments.back() - offset);
+    updates.phases[*front] += symbolic.frontCount() - sizeOf(extent.segments);
+  }
+  extent.segments.push_back(0);
+  std::reverse(extent.segments.begin(), extent.segments.end());
+}
+
+}  // namespace
+
+Placement placeFronts(const SymbolicFactor& symbolic, const Target& target) {
+  Placement placement;
+  placeInPostorder(symbolic, target, placement);
+  placement.kinds = chooseKinds(symbolic, target);
+  placement.signals.resize(symbolic.frontCount());
+  for (int front = 0; front < symbolic.frontCount(); ++front) {
+    placement.signals[front] = placement.isTiled(front) ? triangle(FrontShape(symbolic.fronts[front]).updateTiles()) : 1;
+  }
+  const double usualCap = std::max<double>(target.updateBlocksFloor, kUpdateShareOfFactor * placement.extent.blocks());
+  const double cap = std::min(usualCap, kUpdateShareOfBudget * static_cast<double>(target.blockBudget));
+  placement.updates = placeUpdates(symbolic, placement.signals, static_cast<std::int64_t>(cap));
+  if (placement.extent.blocks() > target.blockBudget - placement.updates.blocks) placeInSegments(symbolic, target, placement);
+  return placement;
+}
+
+}  // namespace cufactor::gpu

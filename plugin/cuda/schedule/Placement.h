@@ -1,0 +1,22 @@
+// How each front is worked on, and where its part of L and its update lie.
+#pragma once
+
+#include "cuda/schedule/Schedule.h"
+#include "cuda/schedule/UpdateArenas.h"
+
+namespace cufactor::gpu {
+
+struct Placement {
+  Array<FactorTask::Kind> kinds;  ///< A front of kind kTallTile has plain tiles too.
+  Array<int> signals;             ///< How many of a front's tasks report to its parent.
+  UpdatePlacement updates;        ///< No phase has fronts of two segments.
+  Array<int> factorOffsets;
+  FactorExtent extent;
+
+  bool isTiled(int front) const { return kinds[front] == FactorTask::kTile || kinds[front] == FactorTask::kTallTile; }
+};
+
+/// Throws OutOfMemory if the target's budget cannot hold the largest front and the updates.
+Placement placeFronts(const SymbolicFactor& symbolic, const Target& target);
+
+}  // namespace cufactor::gpu
