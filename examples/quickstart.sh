@@ -2,7 +2,7 @@
 # Installs missing packages, builds cufactor, and solves a Poisson problem or the given Matrix Market file.
 set -eu
 root=$(cd "$(dirname "$0")/.." && pwd)
-build=$root/build/quickstart
+build=$root/build-quickstart
 
 "$root/plugin/cmake/install-packages.sh"
 cmake -S "$root" -B "$build" -G Ninja

@@ -2,7 +2,7 @@
 # Installs missing packages, builds everything and runs the tests. Arguments go to CMake's configure step.
 set -eu
 root=$(cd "$(dirname "$0")/.." && pwd)
-build=$root/build/tests
+build=$root/build-tests
 
 "$root/plugin/cmake/install-packages.sh" libgtest-dev libboost-context-dev
 cmake -S "$root" -B "$build" -G Ninja -DCUFACTOR_BUILD_TESTS=ON -DCUFACTOR_BUILD_BENCHMARKS=ON "$@"

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <memory>
-#include "support/Knob.h"
 
 #include "symbolic/Executor.h"
 #include "symbolic/SymbolicFactor.h"
@@ -10,7 +9,7 @@
 namespace cufactor {
 
 /// Zeros cost flops here, and paths nothing.
-#define kHostMergePolicy MergePolicy{knob("HZ",32), knob("HROW",2), knob("HFRONT",128), knob("HSHARE",0.1), 1 << 30, 0}
+constexpr MergePolicy kHostMergePolicy{8, 2, 16, 0.1, 1 << 30, 0};
 
 std::unique_ptr<Executor> makeHostExecutor(ScalarType scalar, const SymbolicFactor& symbolic);
 

@@ -23,14 +23,20 @@ class HostSubstitution {
         m_width(static_cast<int>(operands.cols)),
         m_storage(operands.rows * operands.cols),
         m_unknowns{m_storage.data(), m_width},
-        m_updates(m_symbolic.frontCount()) {}
+        m_singleUpdates(m_width == 1 ? m_symbolic.rows.size() : 0),
+ m_updates(m_width == 1 ? 0 : m_symbolic.frontCount()) {}
 
   void run(const TreeTraversal& traversal) {
     const auto* b = static_cast<const Scalar*>(m_operands.b);
     auto* x = static_cast<Scalar*>(m_operands.x);
     forEachUnknown([&](int row, int col, Scalar& z) { z = conjugate(b[row + col * m_operands.bStride]); });
-    traversal.bottomUp([&] { return [&](int front) { forward(front); }; });
-    traversal.topDown([&] { return [&, known = Array<Scalar>()](int front) mutable { backward(front, known); }; });
+    if (m_width == 1) {
+      traversal.bottomUp([&] { return [&](int front) { forwardOne(front); }; });
+      traversal.topDown([&] { return [&](int front) { backwardOne(front); }; });
+    } else {
+      traversal.bottomUp([&] { return [&](int front) { forward(front); }; });
+      traversal.topDown([&] { return [&, known = Array<Scalar>()](int front) mutable { backward(front, known); }; });
+    }
     forEachUnknown([&](int row, int col, Scalar& z) { x[row + col * m_operands.xStride] = conjugate(z); });
   }
 
@@ -53,18 +59,12 @@ class HostSubstitution {
       const Scalar* from = m_updates[child].data();
       for (const int row : m_symbolic.rowsInParentOf(child)) {
         Scalar* to = row < front.pivots ? own.column(row) : update.column(row - front.pivots);
-        if (m_width == 1) {
-          *to += *from;
-        } else {
-          for (int col = 0; col < m_width; ++col) to[col] += from[col];
-        }
-        from += m_width;
+        for (int col = 0; col < m_width; ++col) to[col] += *from++;
       }
       m_updates[child] = Array<Scalar>();
     }
 
     const Matrix panel = m_factor.panel(index);
-    if (m_width == 1) return forwardOne(front, panel, own.data, update.data);
     Blas<Scalar>::solveFromRight(Op::Adjoint, m_width, front.pivots, panel, own);
     Blas<Scalar>::subtractProduct(Op::Adjoint, m_width, front.updateRows, front.pivots, own,
                                   panel.from(front.pivots, 0), 1, update);
@@ -77,10 +77,6 @@ class HostSubstitution {
     storage.resize(std::max(storage.size(), static_cast<std::size_t>(front.updateRows) * m_width));
     const Matrix known{storage.data(), m_width};
     const Span<const int> rows = m_symbolic.rowsOf(index);
-    if (m_width == 1) {
-      for (int k = 0; k < rows.size(); ++k) known.data[k] = m_unknowns.data[rows[k]];
-      return backwardOne(front, panel, own.data, known.data);
-    }
     for (int k = 0; k < rows.size(); ++k) std::copy_n(m_unknowns.column(rows[k]), m_width, known.column(k));
     Blas<Scalar>::subtractProduct(Op::None, m_width, front.pivots, front.updateRows, known, panel.from(front.pivots, 0),
                                   1, own);
@@ -89,22 +85,37 @@ class HostSubstitution {
 
   // One right-hand side is bound by memory, where the BLAS would only add its calls and packing.
 
-  static void forwardOne(const Front& front, Matrix panel, Scalar* __restrict own, Scalar* __restrict update) {
+  void forwardOne(int index) {
+    const Front front = m_symbolic.fronts[index];
+    const Matrix panel = m_factor.panel(index);
+    Scalar* own = m_unknowns.data + front.firstPivot;
+    Scalar* update = m_singleUpdates.data() + front.firstRow;
+    std::fill_n(update, front.updateRows, Scalar(0));
+    for (const int child : m_symbolic.tree.children[index]) {
+      const Scalar* from = m_singleUpdates.data() + m_symbolic.fronts[child].firstRow;
+      for (const int row : m_symbolic.rowsInParentOf(child)) (row < front.pivots ? own[row] : update[row - front.pivots]) += *from++;
+    }
     for (int pivot = 0; pivot < front.pivots; ++pivot) {
       const Scalar* column = panel.column(pivot);
-      const Scalar value = own[pivot] /= std::real(column[pivot]);
+      const Scalar value = own[pivot] *= 1 / std::real(column[pivot]);  // the division is off the chain
       for (int row = pivot + 1; row < front.pivots; ++row) own[row] -= value * conjugate(column[row]);
       column += front.pivots;
       for (int row = 0; row < front.updateRows; ++row) update[row] -= value * conjugate(column[row]);
     }
   }
 
-  static void backwardOne(const Front& front, Matrix panel, Scalar* own, const Scalar* known) {
+  void backwardOne(int index) {
+    const Front front = m_symbolic.fronts[index];
+    const Matrix panel = m_factor.panel(index);
+    Scalar* own = m_unknowns.data + front.firstPivot;
+    Scalar* known = m_singleUpdates.data() + front.firstRow;
+    const Span<const int> rows = m_symbolic.rowsOf(index);
+    std::transform(rows.begin(), rows.end(), known, [&](int row) { return m_unknowns.data[row]; });
     for (int pivot = 0; pivot < front.pivots; ++pivot)
       own[pivot] -= dot(known, &panel(front.pivots, pivot), front.updateRows);
     for (int pivot = front.pivots - 1; pivot >= 0; --pivot) {
       const Scalar* diagonal = &panel(pivot, pivot);
-      own[pivot] = (own[pivot] - dot(own + pivot + 1, diagonal + 1, front.pivots - pivot - 1)) / std::real(*diagonal);
+      own[pivot] = (own[pivot] - dot(own + pivot + 1, diagonal + 1, front.pivots - pivot - 1)) * (1 / std::real(*diagonal));
     }
   }
 
@@ -126,7 +137,8 @@ class HostSubstitution {
   int m_width;
   Array<Scalar> m_storage;
   Matrix m_unknowns;
-  std::vector<Array<Scalar>> m_updates;
+  Array<Scalar> m_singleUpdates;         ///< For one right-hand side, a value for each update row.
+  std::vector<Array<Scalar>> m_updates;  ///< For more, each lives from its front until its parent.
 };
 
 }  // namespace cufactor

@@ -1,27 +1,18 @@
 // All host parallelism goes through here. Small jobs stay on the calling thread and start no workers.
 #pragma once
 
-#include <tbb/blocked_range.h>
-#include <tbb/parallel_for.h>
-#include <tbb/parallel_for_each.h>
-#include <tbb/task_arena.h>
-
 #include <algorithm>
 #include <cstdint>
 #include <vector>
+
+#include "support/Threads.h"
 
 namespace cufactor {
 
 /// The number of simple steps, such as a copied index, that pay for handing them to another thread.
 constexpr int kParallelGrain = 16384;
 
-/// Each loop has one. A loop that shared its caller's would return half done, and without an exception, when that is
-/// cancelled.
-struct OwnContext : tbb::task_group_context {
-  OwnContext() : task_group_context(isolated) {}
-};
-
-inline int threadCount() { return tbb::this_task_arena::max_concurrency(); }
+inline int threadCount() { return threads::count(); }
 
 /// How many of `count` items, which take `totalSteps` together, make up one grain.
 inline int grainFor(int count, std::int64_t totalSteps) {
@@ -32,10 +23,7 @@ inline int grainFor(int count, std::int64_t totalSteps) {
 /// Calls `work(begin, end)` on ranges that cover [0, count). Where they are cut depends on timing.
 template <class Work>
 void parallelRanges(int count, int grain, const Work& work) {
-  if (count <= grain) return work(0, count);
-  OwnContext context;
-  tbb::parallel_for(tbb::blocked_range<int>(0, count, grain),
-                    [&](const tbb::blocked_range<int>& range) { work(range.begin(), range.end()); }, context);
+  count <= grain ? work(0, count) : threads::overRanges(count, grain, work);
 }
 
 template <class Work>
@@ -48,12 +36,8 @@ void parallelFor(int count, int grain, const Work& work) {
 /// Calls `work(index)` for each of `count` jobs that are each worth a thread, if `parallel`.
 template <class Work>
 void parallelJobs(int count, bool parallel, const Work& work) {
-  if (parallel && count > 1) {
-    OwnContext context;
-    tbb::parallel_for(0, count, work, tbb::simple_partitioner(), context);
-  } else {
-    for (int index = 0; index < count; ++index) work(index);
-  }
+  if (parallel && count > 1) return threads::overJobs(count, work);
+  for (int index = 0; index < count; ++index) work(index);
 }
 
 template <class First, class Second>
@@ -64,11 +48,7 @@ void parallelInvoke(bool parallel, const First& first, const Second& second) {
 /// Calls `work(job, spawn)` for the given jobs, and for each that is passed to `spawn`.
 template <class Work>
 void parallelTree(const int* first, const int* last, bool parallel, const Work& work) {
-  if (parallel) {
-    OwnContext context;
-    return tbb::parallel_for_each(
-        first, last, [&](int job, tbb::feeder<int>& feeder) { work(job, [&](int next) { feeder.add(next); }); }, context);
-  }
+  if (parallel) return threads::overTree(first, last, work);
   std::vector<int> jobs(first, last);
   while (!jobs.empty()) {
     const int job = jobs.back();
