@@ -19,7 +19,8 @@ Target chooseTarget(ScalarType scalar, double flops) {
   target.sharedBlocks = std::min(kSharedBytes, limits.sharedBytesPerBlock) / blockBytes;
   target.tallTiles = tall;
   target.updateBlocksFloor = static_cast<int>(kUpdateBytesFloor / blockBytes);
-  target.productsPerLaunch = limits.multiprocessors * (limits.fastDoubleProducts ? kFastFlopsPerLaunch : kSlowFlopsPerLaunch) / flopsPerProduct;
+  target.productsPerLaunch = limits.multiprocessors *
+                             (limits.fastDoubleProducts ? kFastFlopsPerLaunch : kSlowFlopsPerLaunch) / flopsPerProduct;
   target.residentBlocks = residentBlocks(factorKernel(scalar, tall), factorSharedBytes(target));
   return target;
 }
@@ -36,7 +37,8 @@ CudaExecutor::CudaExecutor(ScalarType scalar, const SymbolicFactor& symbolic, co
   BufferLayout layout = layOut(symbolic, schedule);
   const std::size_t blockBytes = target.blockBytes;
   if (layout.bytes() > byteBudget) {
-    const std::size_t planBytes = layout.bytes() - (schedule.extent.blocks() + std::size_t{1} * schedule.factor.updateBlocks) * blockBytes;
+    const std::size_t planBytes =
+        layout.bytes() - (schedule.extent.blocks() + std::size_t{1} * schedule.factor.updateBlocks) * blockBytes;
     const std::size_t keptBytes = planBytes + planBytes / 32;  // segments take a few more tickets
     if (keptBytes > byteBudget) throw OutOfMemory("device", layout.bytes(), byteBudget);
     Target tight = target;

@@ -16,10 +16,7 @@ std::size_t bindingBytes(const Pattern& pattern, ScalarType scalar) {
 }
 
 Factorizer::Factorizer(Context& context, const DeviceFactor& factor, const Target& target)
-    : m_context(context),
-      m_factor(factor),
-      m_target(target),
-      m_flags(allocateMapped(sizeof(FactorFlags))) {}
+    : m_context(context), m_factor(factor), m_target(target), m_flags(allocateMapped(sizeof(FactorFlags))) {}
 
 void Factorizer::addTo(BufferLayout& layout, const FactorSchedule& schedule) {
   m_bucketCount = schedule.bucketCount;
@@ -87,8 +84,8 @@ void Factorizer::launch(int firstTask, const FactorLaunch& part, int chores) con
   arguments.taskCount = part.endTask - firstTask;
   arguments.ticketCount = arguments.taskCount + chores;
   arguments.factor.windowStart = part.windowStart;
-  m_context.launch(factorKernel(m_factor.scalar, m_target.tallTiles), std::min(m_target.residentBlocks, arguments.ticketCount),
-                   factorSharedBytes(m_target), arguments);
+  m_context.launch(factorKernel(m_factor.scalar, m_target.tallTiles),
+                   std::min(m_target.residentBlocks, arguments.ticketCount), factorSharedBytes(m_target), arguments);
 }
 
 /// Most factorizations have only one launch. Returns the first task for the last: none is left after a bad pivot.
@@ -98,8 +95,8 @@ int Factorizer::launchAllButLast() const {
     launch(std::exchange(firstTask, part->endTask), *part, 0);
     const std::size_t blockBytes = m_target.blockBytes;
     if (part->blocksToHost > 0) {
-      runtime::copy(static_cast<char*>(m_factor.values.spilled) + part->windowStart * blockBytes, m_factor.values.window,
-                    part->blocksToHost * blockBytes, m_context.stream());
+      runtime::copy(static_cast<char*>(m_factor.values.spilled) + part->windowStart * blockBytes,
+                    m_factor.values.window, part->blocksToHost * blockBytes, m_context.stream());
     }
     runtime::fill(m_arguments.counters + kTicketCounter, 0, sizeof(int), m_context.stream());
     runtime::synchronize(m_context.stream());

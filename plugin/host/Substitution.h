@@ -24,7 +24,7 @@ class HostSubstitution {
         m_storage(operands.rows * operands.cols),
         m_unknowns{m_storage.data(), m_width},
         m_singleUpdates(m_width == 1 ? m_symbolic.rows.size() : 0),
- m_updates(m_width == 1 ? 0 : m_symbolic.frontCount()) {}
+        m_updates(m_width == 1 ? 0 : m_symbolic.frontCount()) {}
 
   void run(const TreeTraversal& traversal) {
     const auto* b = static_cast<const Scalar*>(m_operands.b);
@@ -93,7 +93,8 @@ class HostSubstitution {
     std::fill_n(update, front.updateRows, Scalar(0));
     for (const int child : m_symbolic.tree.children[index]) {
       const Scalar* from = m_singleUpdates.data() + m_symbolic.fronts[child].firstRow;
-      for (const int row : m_symbolic.rowsInParentOf(child)) (row < front.pivots ? own[row] : update[row - front.pivots]) += *from++;
+      for (const int row : m_symbolic.rowsInParentOf(child))
+        (row < front.pivots ? own[row] : update[row - front.pivots]) += *from++;
     }
     for (int pivot = 0; pivot < front.pivots; ++pivot) {
       const Scalar* column = panel.column(pivot);
@@ -115,7 +116,8 @@ class HostSubstitution {
       own[pivot] -= dot(known, &panel(front.pivots, pivot), front.updateRows);
     for (int pivot = front.pivots - 1; pivot >= 0; --pivot) {
       const Scalar* diagonal = &panel(pivot, pivot);
-      own[pivot] = (own[pivot] - dot(own + pivot + 1, diagonal + 1, front.pivots - pivot - 1)) * (1 / std::real(*diagonal));
+      own[pivot] =
+          (own[pivot] - dot(own + pivot + 1, diagonal + 1, front.pivots - pivot - 1)) * (1 / std::real(*diagonal));
     }
   }
 

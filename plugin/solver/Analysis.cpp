@@ -112,7 +112,8 @@ Options resolveOptions(Options options, bool deviceInput) {
   return gpu::onCurrentDevice(options);
 }
 
-Analysis::Analysis(const Pattern& pattern, const SparseView& source, ScalarType scalar, const Options& options, CholmodCommon& cholmod)
+Analysis::Analysis(const Pattern& pattern, const SparseView& source, ScalarType scalar, const Options& options,
+                   CholmodCommon& cholmod)
     : m_options(options), m_orderingSettings(cholmod.orderingSettings()) {
   const Choice choice = Chooser(pattern, options).run(cholmod);
   lap("choice");

@@ -20,7 +20,8 @@ class Analysis {
  public:
   /// `options` come from resolveOptions, and `source` is the view that the pattern was read from. The pattern is bound
   /// to the executor on return.
-  Analysis(const Pattern& pattern, const SparseView& source, ScalarType scalar, const Options& options, CholmodCommon& cholmod);
+  Analysis(const Pattern& pattern, const SparseView& source, ScalarType scalar, const Options& options,
+           CholmodCommon& cholmod);
 
   /// `Cuda` or `Host`.
   Backend backend() const { return m_backend; }

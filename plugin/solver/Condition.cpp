@@ -24,7 +24,8 @@ double rescale(Array<Scalar>& vector, double length) {
 }  // namespace
 
 // Each pivot lies between the extreme eigenvalues, and so does the inverse of what a solve stretches a vector by.
-double estimateRcond(const Array<double>& diagonal, ScalarType scalar, const std::function<void(const SolveView&)>& solve) {
+double estimateRcond(const Array<double>& diagonal, ScalarType scalar,
+                     const std::function<void(const SolveView&)>& solve) {
   if (diagonal.empty()) return 1;
   const double smallestRoot = *std::min_element(diagonal.begin(), diagonal.end());
   const double largestRoot = *std::max_element(diagonal.begin(), diagonal.end());

@@ -9,6 +9,7 @@
 namespace cufactor {
 
 /// `diagonal` is L's, and `solve` takes host operands.
-double estimateRcond(const Array<double>& diagonal, ScalarType scalar, const std::function<void(const SolveView&)>& solve);
+double estimateRcond(const Array<double>& diagonal, ScalarType scalar,
+                     const std::function<void(const SolveView&)>& solve);
 
 }  // namespace cufactor

@@ -185,7 +185,8 @@ void SolverState::solve(const SolveView& operands) const {
 
 double SolverState::rcond() const {
   if (!m_hasFactor) return 0;
-  return estimateRcond(m_analysis->executor().diagonal(), m_scalar, [&](const SolveView& operands) { solve(operands); });
+  return estimateRcond(m_analysis->executor().diagonal(), m_scalar,
+                       [&](const SolveView& operands) { solve(operands); });
 }
 
 double SolverState::logDeterminant() const {
@@ -207,13 +208,10 @@ std::string SolverState::message() const {
 Stats SolverState::stats() const {
   if (!m_analysis) return {};
   const MemoryUse memory = m_analysis->executor().memoryUse();
-  return {memory.storedEntries,
-          static_cast<std::int64_t>(m_analysis->nonZeros()),
-          m_analysis->flops(),
-          memory.peakDeviceBytes, memory.spilledBytes,
-          m_analyzeSeconds,
-          m_factorizeSeconds,
-          m_solveSeconds};
+  return {memory.storedEntries, static_cast<std::int64_t>(m_analysis->nonZeros()),
+          m_analysis->flops(),  memory.peakDeviceBytes,
+          memory.spilledBytes,  m_analyzeSeconds,
+          m_factorizeSeconds,   m_solveSeconds};
 }
 
 }  // namespace cufactor::detail

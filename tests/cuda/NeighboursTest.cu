@@ -29,7 +29,9 @@ struct DeviceSystem {
   }
 
   auto matrix() const { return deviceCsr(offsets, columns, values); }
-  void solveWith(const Solver& solver) { solver.solve(deviceDense(b, rhs.rows(), rhs.cols()), deviceDense(x, rhs.rows(), rhs.cols())); }
+  void solveWith(const Solver& solver) {
+    solver.solve(deviceDense(b, rhs.rows(), rhs.cols()), deviceDense(x, rhs.rows(), rhs.cols()));
+  }
   double error() const {
     Dense<Scalar> host(rhs.rows(), rhs.cols());
     cudaMemcpy(host.data(), x.data().get(), x.size() * sizeof(Scalar), cudaMemcpyDeviceToHost);
@@ -157,7 +159,8 @@ TEST_F(GpuNeighbours, OneFreeMultiprocessorIsEnough) {
   int* flags = nullptr;
   cudaMallocHost(&flags, 2 * sizeof(int));
   flags[0] = flags[1] = 0;
-  cudaFuncSetAttribute(hold, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(card.sharedMemPerBlockOptin));
+  cudaFuncSetAttribute(hold, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                       static_cast<int>(card.sharedMemPerBlockOptin));
   hold<<<card.multiProcessorCount - 1, 1, card.sharedMemPerBlockOptin, theirs.get()>>>(flags);
   std::this_thread::sleep_for(std::chrono::milliseconds(20));
   system.solveWith(solver.compute(system.matrix()));

@@ -118,7 +118,8 @@ TEST_P(BadInput, RandomDamageIsRefusedOrRead) {
 
     if (round % 3 > 0) m_solver.compute(good);
     m_solver.setShift(100).factorize(Map(size, size, count, offsets.data(), indices.data(), good.valuePtr()));
-    const bool wellFormed = offsets[0] >= 0 && std::is_sorted(offsets.begin(), offsets.end()) && offsets[size] <= count &&
+    const bool wellFormed = offsets[0] >= 0 && std::is_sorted(offsets.begin(), offsets.end()) &&
+                            offsets[size] <= count &&
                             std::all_of(indices.begin() + offsets[0], indices.begin() + offsets[size],
                                         [&](int index) { return index >= 0 && index < size; });
     if (!wellFormed || m_solver.info() != Eigen::Success) {
@@ -127,7 +128,8 @@ TEST_P(BadInput, RandomDamageIsRefusedOrRead) {
     }
     Eigen::MatrixXd read = 100 * Eigen::MatrixXd::Identity(size, size);
     for (int column = 0; column < size; ++column) {
-      for (int entry = offsets[column]; entry < offsets[column + 1]; ++entry) read(indices[entry], column) += good.valuePtr()[entry];
+      for (int entry = offsets[column]; entry < offsets[column + 1]; ++entry)
+        read(indices[entry], column) += good.valuePtr()[entry];
     }
     ASSERT_TRUE(solves(m_solver, Matrix(read.sparseView()))) << "round " << round;
   }

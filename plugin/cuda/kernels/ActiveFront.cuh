@@ -14,7 +14,9 @@ struct ActiveFront : PlacedFront {
   CUFACTOR_DEVICE ActiveFront(const FactorArguments& all, int index)
       : PlacedFront(all.fronts[index]), arguments(all), shape(front) {}
 
-  CUFACTOR_DEVICE Block<T>* factor() const { return static_cast<Block<T>*>(arguments.factor.window) + (factorOffset - arguments.factor.windowStart); }
+  CUFACTOR_DEVICE Block<T>* factor() const {
+    return static_cast<Block<T>*>(arguments.factor.window) + (factorOffset - arguments.factor.windowStart);
+  }
   CUFACTOR_DEVICE Block<T>* updateAt(int offset) const { return static_cast<Block<T>*>(arguments.updates) + offset; }
   CUFACTOR_DEVICE int* rowCounter(int tile) const { return arguments.counters + firstRowCounter + tile; }
 

@@ -58,8 +58,7 @@ void readDiagonal(CUFACTOR_ARGUMENTS DiagonalArguments arguments) {
   if (column >= arguments.size) return;
   const PlacedFront& placed = arguments.fronts[arguments.frontOfColumn[column]];
   const int pivot = column - placed.front.firstPivot;
-  const Block<T>* block =
-      blocksAt<T>(arguments.factor, placed.factorOffset) + triangle(pivot / kBlockSize + 1) - 1;
+  const Block<T>* block = blocksAt<T>(arguments.factor, placed.factorOffset) + triangle(pivot / kBlockSize + 1) - 1;
   arguments.diagonal[column] = realPart(entriesOf(block)[pivot % kBlockSize * (kBlockSize + 1)]);
 }
 

@@ -14,7 +14,11 @@ using Kind = FactorTask::Kind;
 class Scheduler {
  public:
   Scheduler(const SymbolicFactor& symbolic, const Placement& placement)
-      : m_symbolic(symbolic), m_placement(placement), m_kinds(placement.kinds), m_updates(placement.updates), m_readiness(symbolic.tree) {}
+      : m_symbolic(symbolic),
+        m_placement(placement),
+        m_kinds(placement.kinds),
+        m_updates(placement.updates),
+        m_readiness(symbolic.tree) {}
 
   FactorSchedule run() && {
     describeFronts();
@@ -158,14 +162,16 @@ double workOf(const FactorTask& task, const SymbolicFactor& symbolic) {
   return (task.kind == Kind::kTallTile ? 2.0 : 1.0) * kTileBlocks * kTileBlocks * depth;
 }
 
-void cutIntoLaunches(const SymbolicFactor& symbolic, const Placement& placement, const Target& target, FactorSchedule& schedule) {
+void cutIntoLaunches(const SymbolicFactor& symbolic, const Placement& placement, const Target& target,
+                     FactorSchedule& schedule) {
   const Array<int>& segments = placement.extent.segments;
   int segment = 0;
   double work = 0;
   for (int task = 0; task < sizeOf(schedule.tasks); ++task) {
     const bool inNextSegment = placement.factorOffsets[schedule.tasks[task].fronts[0]] >= segments[segment + 1];
     if (inNextSegment || work > target.productsPerLaunch) {
-      schedule.launches.push_back({task, segments[segment], inNextSegment ? segments[segment + 1] - segments[segment] : 0});
+      schedule.launches.push_back(
+          {task, segments[segment], inNextSegment ? segments[segment + 1] - segments[segment] : 0});
       segment += inNextSegment ? 1 : 0;
       work = 0;
     }

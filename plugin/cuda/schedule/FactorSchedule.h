@@ -5,7 +5,6 @@
 
 namespace cufactor::gpu {
 
-FactorSchedule scheduleFactorization(const SymbolicFactor& symbolic, const Placement& placement,
-                                     const Target& target);
+FactorSchedule scheduleFactorization(const SymbolicFactor& symbolic, const Placement& placement, const Target& target);
 
 }  // namespace cufactor::gpu

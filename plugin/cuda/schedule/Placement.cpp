@@ -58,7 +58,8 @@ void placeInPostorder(const SymbolicFactor& symbolic, const Target& target, Plac
     largestUpdate = std::max(largestUpdate, std::int64_t{shape.updateBlocks} * shape.updateBlocks / 2);
   }
   if (blocks + largestUpdate > kMostBlocks) {
-    throw OutOfMemory("addressable device", (blocks + largestUpdate) * target.blockBytes, kMostBlocks * target.blockBytes);
+    throw OutOfMemory("addressable device", (blocks + largestUpdate) * target.blockBytes,
+                      kMostBlocks * target.blockBytes);
   }
   placement.extent = {{0, static_cast<int>(blocks)}, static_cast<int>(blocks)};
 }
@@ -76,7 +77,8 @@ void placeInSegments(const SymbolicFactor& symbolic, const Target& target, Place
   for (auto front = order.rbegin(); front != order.rend(); ++front) {
     const int blocks = FrontShape(symbolic.fronts[*front]).factorBlocks();
     if (blocks > window) {
-      throw OutOfMemory("device", (std::int64_t{blocks} + updates.blocks) * target.blockBytes, target.blockBudget * target.blockBytes);
+      throw OutOfMemory("device", (std::int64_t{blocks} + updates.blocks) * target.blockBytes,
+                        target.blockBudget * target.blockBytes);
     }
     if (extent.segments.back() - offset + blocks > window) extent.segments.push_back(offset);
     placement.factorOffsets[*front] = offset -= blocks;
@@ -95,12 +97,14 @@ Placement placeFronts(const SymbolicFactor& symbolic, const Target& target) {
   placement.kinds = chooseKinds(symbolic, target);
   placement.signals.resize(symbolic.frontCount());
   for (int front = 0; front < symbolic.frontCount(); ++front) {
-    placement.signals[front] = placement.isTiled(front) ? triangle(FrontShape(symbolic.fronts[front]).updateTiles()) : 1;
+    placement.signals[front] =
+        placement.isTiled(front) ? triangle(FrontShape(symbolic.fronts[front]).updateTiles()) : 1;
   }
   const double usualCap = std::max<double>(target.updateBlocksFloor, kUpdateShareOfFactor * placement.extent.blocks());
   const double cap = std::min(usualCap, kUpdateShareOfBudget * static_cast<double>(target.blockBudget));
   placement.updates = placeUpdates(symbolic, placement.signals, static_cast<std::int64_t>(cap));
-  if (placement.extent.blocks() > target.blockBudget - placement.updates.blocks) placeInSegments(symbolic, target, placement);
+  if (placement.extent.blocks() > target.blockBudget - placement.updates.blocks)
+    placeInSegments(symbolic, target, placement);
   return placement;
 }
 

@@ -113,8 +113,10 @@ class TicketLister {
 };
 
 /// By the blocks of L that are read, as if for the most right-hand sides.
-Array<int> cutIntoLaunches(const Array<SolveTask>& tasks, int forwardTickets, const FactorExtent& extent, const Target& target) {
-  const double limit = std::min(target.productsPerLaunch / kGroupsPerLaunch, extent.spilledBlocks() > 0 ? kSpilledBlocksPerLaunch : 1e30);
+Array<int> cutIntoLaunches(const Array<SolveTask>& tasks, int forwardTickets, const FactorExtent& extent,
+                           const Target& target) {
+  const double limit = std::min(target.productsPerLaunch / kGroupsPerLaunch,
+                                extent.spilledBlocks() > 0 ? kSpilledBlocksPerLaunch : 1e30);
   const auto tickets = static_cast<int>(tasks.size() / kSolveWarps);
   Array<int> ends;
   double blocks = 0;
@@ -125,7 +127,8 @@ Array<int> cutIntoLaunches(const Array<SolveTask>& tasks, int forwardTickets, co
     }
     const SolveTask& task = tasks[std::size_t{kSolveWarps} * ticket];
     const FrontShape shape(task.front);
-    const int otherTiles = ticket < forwardTickets ? std::min(task.place + 1, shape.pivotTiles()) : shape.tiles() - task.place;
+    const int otherTiles =
+        ticket < forwardTickets ? std::min(task.place + 1, shape.pivotTiles()) : shape.tiles() - task.place;
     blocks += task.kind == SolveTask::kTile ? kTileBlocks * kTileBlocks * otherTiles : target.sharedBlocks;
   }
   ends.push_back(tickets);

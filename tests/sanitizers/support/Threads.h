@@ -16,7 +16,8 @@ void overJobs(int count, const Work& work) {
     for (int job = first; job < count; job += kThreads) work(job);
   };
   std::vector<std::future<void>> others;
-  for (int first = 1; first < std::min(count, kThreads); ++first) others.push_back(std::async(std::launch::async, share, first));
+  for (int first = 1; first < std::min(count, kThreads); ++first)
+    others.push_back(std::async(std::launch::async, share, first));
   share(0);
   for (std::future<void>& other : others) other.get();
 }
