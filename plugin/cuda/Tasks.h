@@ -34,8 +34,12 @@ struct alignas(16) ChildLink {
   int updateOffset;
   int updateBlocks;
   int firstTarget;  ///< Its rows' padded rows in the parent, as bytes, start here.
+  int firstStep;    ///< The sum of childSteps over the children before it.
 };
 constexpr std::uint8_t kNoTarget = 255;
+
+/// In a step, each warp of a front's team adds one block of a child's update.
+CUFACTOR_SHARED constexpr int childSteps(int updateBlocks, int warps) { return divideUp(triangle(updateBlocks), warps); }
 
 /// The rows of a child's update that fall in one tile row of its parent.
 struct alignas(16) ChildSpan {

@@ -23,7 +23,7 @@ constexpr int kWarpFrontBlocks = 8;
 constexpr int kBlockFrontBlocks = 16;
 
 /// Tall tiles need a quarter less traffic from the L2 cache, but only two blocks fit a multiprocessor.
-#define kTallTileFlops knob("TALLFLOPS", 1e11)
+#define kTallTileFlops knob("TALLFLOPS", 1e12)
 #define kTallTileDepth knob("TALLDEPTH", 2)
 #define kTallTileCount knob("TALLCOUNT", 12)
 
@@ -51,7 +51,7 @@ constexpr double kSpilledBlocksPerLaunch = 1 << 21;
 #define kLatencyFrontsPerBlock knob("TOPFRONTS", 1)
 
 /// The largest front, in blocks of shared memory, that one warp solves with.
-#define kWarpSolveBlocks knob("WARPSOLVE", 72)
+#define kWarpSolveBlocks knob("WARPSOLVE", 36)
 /// One launch solves for up to this many groups of right-hand sides.
 constexpr int kGroupsPerLaunch = 4;
 

@@ -21,8 +21,9 @@ struct Device {
   std::uint32_t launches = 0;
 };
 
+/// It is never destroyed, as solvers with static lifetime give their memory back at exit.
 Device& device() {
-  static Device instance;
+  static Device& instance = *new Device;
   return instance;
 }
 

@@ -57,6 +57,12 @@ CUFACTOR_DEVICE const Block<T>* blocksAt(const FactorMemory& factor, int offset)
                                      : static_cast<const Block<T>*>(factor.window) + (offset - factor.windowStart);
 }
 
+/// The inverse of `triangle`, for small numbers.
+CUFACTOR_DEVICE int rowOfBlock(int block) {
+  const auto square = static_cast<float>(2 * block + 1);
+  return static_cast<int>(square * roughInverseRoot(square) - 0.49F);
+}
+
 /// One warp, or all warps of the thread block.
 template <int Warps>
 struct Team {
@@ -99,6 +105,9 @@ CUFACTOR_DEVICE int awaitCount(const int* counter, int count) {
     if (const int value = loadAcquire(counter); value >= count) return value;
   }
 }
+
+/// Each block fetches the task of a ticket this much later into the L2 cache.
+constexpr int kTicketsAhead = 512;
 
 /// Hands the whole thread block the next ticket. Shared memory is free before and after.
 CUFACTOR_DEVICE int drawTicket(int* counter) {

@@ -39,11 +39,13 @@ CUFACTOR_DEVICE void doTask(const FactorArguments& arguments, const FactorTask& 
   const FactorTask task = record;
   auto* shared = static_cast<Block<T>*>(sharedMemory());
   if (task.kind == FactorTask::kWarpFronts) {
-    if (ownFront >= 0)
+    if (ownFront >= 0) {
       factorSmallFront(arguments, ownFront, shared + team.warp * arguments.sharedBlocksPerWarp, Team<1>{0, team.lane});
+    }
     syncBlock();
   } else if (task.kind == FactorTask::kBlockFront) {
     factorSmallFront(arguments, ownFront, shared, team);
+    syncBlock();
   } else if (!TallTiles || task.kind == FactorTask::kTile) {
     Tile<T, 2>(arguments, task, team).run();
   } else if constexpr (TallTiles) {
@@ -63,6 +65,7 @@ void factorize(CUFACTOR_ARGUMENTS FactorArguments arguments) {
       if (threadIdx.x == 0) g_ticket = ticket;
 #endif
       mark(0);
+      if (team.thread() == 0) prefetch(arguments.tasks + lesser(ticket + kTicketsAhead, arguments.taskCount - 1));
       doTask<T, TallTiles>(arguments, arguments.tasks[ticket], team);
       mark(7);
     } else {

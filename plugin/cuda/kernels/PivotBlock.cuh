@@ -1,69 +1,14 @@
-// An 8×8 block on the diagonal of L: its factorization by one warp, and solves with it.
+// Solves with the blocks on the diagonal of L, and with triangles of them.
 //
-// A factored block holds L in its lower triangle, and L⁻ᴴ above the diagonal. Solves multiply by the inverse and refine
-// once. On near-singular matrices, the backward error is 3e-16 with that step and 2e-14 without; larger inverses are
-// worse still.
+// Such a block holds L in its lower triangle, and L⁻ᴴ above the diagonal. Solves multiply by the inverse and refine
+// once. On near-singular matrices, the backward error is 3e-16 with that step and 2e-14 without.
 #pragma once
 
 #include "cuda/kernels/BlockProduct.cuh"
 
 namespace cufactor::gpu {
 
-template <class T>
-struct FactoredBlock {
-  Fragment<T> packed;
-  int goodPivots;  ///< How many come before the first bad one.
-};
-
-/// Column operations turn the lower triangle into L. The same operations turn an identity, which is kept above the
-/// diagonal, into L⁻ᴴ. Without `Subnormals`, a subnormal pivot counts as bad.
-template <bool Subnormals, class T>
-CUFACTOR_DEVICE FactoredBlock<T> eliminateBlock(Fragment<T> block, Lane lane) {
-  using R = Real<T>;
-  const int row = lane.row();
-  const int column = lane.column();
-  if (column > row) block.x = T{};
-  if (column + 1 > row) block.y = T{};
-  int goodPivots = kBlockSize;
-  R pivot = shuffle(realPart(block.x), 0);
-  CUFACTOR_UNROLL
-  for (int k = 0; k < kBlockSize; ++k) {
-    T& inColumn = k % 2 == 0 ? block.x : block.y;
-    const T inOwnRow = shuffle(inColumn, Lane::holding(row, k));
-    const T forX = shuffle(inColumn, Lane::holding(column, k));
-    const T forY = shuffle(inColumn, Lane::holding(column + 1, k));
-    // Every lane works out the next pivot itself, which keeps the shuffles off the chain from pivot to pivot.
-    const int next = lesser(k + 1, kBlockSize - 1);
-    const T inNextRow = shuffle(inColumn, Lane::holding(next, k));
-    const R nextDiagonal = shuffle(realPart(next % 2 == 0 ? block.x : block.y), Lane::holding(next, next));
-
-    const bool good = (Subnormals ? pivot > 0 : pivot >= kSmallestNormal<T>)&&pivot <= kLargest<T>;
-    if (!good) goodPivots = lesser(goodPivots, k);
-    const R scale = Subnormals ? 1 / std::sqrt(pivot) : inverseRoot(pivot);
-    const T root = fromReal<T>(pivot * scale);
-    const T belowPivot = inNextRow * scale;
-    pivot = realPart(multiplyAdd(-belowPivot, conjugated(belowPivot), fromReal<T>(nextDiagonal)));
-
-    const T own = (row == k ? fromReal<T>(1) : inOwnRow) * scale;
-    if (column > k && (row <= k || row >= column)) block.x = multiplyAdd(-own, conjugated(forX * scale), block.x);
-    if (column + 1 > k && (row <= k || row > column)) block.y = multiplyAdd(-own, conjugated(forY * scale), block.y);
-    if (column == k - k % 2) inColumn = row == k ? root : own;
-  }
-  return {block, goodPivots};
-}
-
-template <class T>
-CUFACTOR_RARELY_CALLED FactoredBlock<T> eliminateBlockCarefully(Fragment<T> block, Lane lane) {
-  return eliminateBlock<true>(block, lane);
-}
-
-template <class T>
-CUFACTOR_DEVICE FactoredBlock<T> factorBlock(Fragment<T> block, Lane lane) {
-  const FactoredBlock<T> factored = eliminateBlock<false>(block, lane);
-  return factored.goodPivots == kBlockSize ? factored : eliminateBlockCarefully(block, lane);
-}
-
-/// A factored block taken apart: L and L⁻¹, or their adjoints.
+/// A diagonal block taken apart: L and L⁻¹, or their adjoints.
 template <class T>
 struct Triangles {
   Fragment<T> triangle;
@@ -84,35 +29,43 @@ CUFACTOR_DEVICE Triangles<T> unpack(const Block<T>& packed, Lane lane) {
           {pick(lane.column(), inverseDiagonal, inverse.x), pick(lane.column() + 1, inverseDiagonal, inverse.y)}};
 }
 
-/// Turns blocks below a factored one into blocks of L.
-template <class T>
-class PivotBlock {
- public:
-  CUFACTOR_DEVICE PivotBlock(const Block<T>& packed, Lane lane) : m_lane(lane) {
-    const Triangles<T> parts = unpack<false>(packed, lane);
-    m_triangle = Right<T>::of(parts.triangle, lane);
-    m_inverse = Right<T>::of(parts.inverse, lane);
-  }
+/// blocks[k] = blocks[k] L⁻ᴴ
+template <class T, int Rows>
+CUFACTOR_DEVICE void divideByBlock(Fragment<T> (&blocks)[Rows], const Triangles<T>& pivot, Lane lane) {
+  const Right<T> inverse = Right<T>::of(pivot.inverse, lane);
+  Fragment<T> solution[Rows] = {};
+  Left<T> operands[Rows];
+  asLeft(operands, blocks, lane);
+  accumulate<kAdd>(solution, operands, inverse);
+  asLeft(operands, solution, lane);
+  accumulate<kSubtract>(blocks, operands, Right<T>::of(pivot.triangle, lane));
+  asLeft(operands, blocks, lane);
+  accumulate<kAdd>(solution, operands, inverse);
+  CUFACTOR_UNROLL
+  for (int k = 0; k < Rows; ++k) blocks[k] = solution[k];
+}
 
-  /// blocks[k] = blocks[k] L⁻ᴴ
-  template <int Count>
-  CUFACTOR_DEVICE void solve(Fragment<T> (&blocks)[Count]) const {
-    Fragment<T> solution[Count] = {};
-    Left<T> operands[Count];
-    asLeft(operands, blocks, m_lane);
-    accumulate<kAdd>(solution, operands, m_inverse);
-    asLeft(operands, solution, m_lane);
-    accumulate<kSubtract>(blocks, operands, m_triangle);
-    asLeft(operands, blocks, m_lane);
-    accumulate<kAdd>(solution, operands, m_inverse);
+/// The same for block rows across a tile, stored by column, and a triangle of `columns` block rows. `blockAt(i, j)`
+/// gives its blocks, and may give any others past its end. `finish(column)` is called as each is final.
+template <class T, int Rows, class BlockAt, class Finish>
+CUFACTOR_DEVICE void divideByTriangle(Fragment<T> (&blocks)[kTileBlocks][Rows], int columns, const BlockAt& blockAt,
+                                      Lane lane, const Finish& finish) {
+  Triangles<T> next = unpack<false>(blockAt(0, 0), lane);
+  CUFACTOR_UNROLL
+  for (int column = 0; column < kTileBlocks; ++column) {
+    if (column >= columns) break;
+    const Triangles<T> pivot = next;
+    if (column + 1 < kTileBlocks) next = unpack<false>(blockAt(column + 1, column + 1), lane);  // off the chain
+    divideByBlock(blocks[column], pivot, lane);
+    Left<T> solved[Rows];
+    asLeft(solved, blocks[column], lane);
+    // Columns past the last get garbage, which costs less than a branch for each.
     CUFACTOR_UNROLL
-    for (int k = 0; k < Count; ++k) blocks[k] = solution[k];
+    for (int later = column + 1; later < kTileBlocks; ++later) {
+      accumulate<kSubtract>(blocks[later], solved, Right<T>::of(blockAt(later, column), lane));
+    }
+    finish(column);
   }
-
- private:
-  Lane m_lane;
-  Right<T> m_triangle;
-  Right<T> m_inverse;
-};
+}
 
 }  // namespace cufactor::gpu

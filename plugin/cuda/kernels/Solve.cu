@@ -1,4 +1,5 @@
 // Forward and backward substitution: one persistent kernel, whose thread blocks work through the schedule's tickets.
+#include "cuda/kernels/DiagonalTile.cuh"
 #include "cuda/kernels/SolveRows.cuh"
 
 namespace cufactor::gpu {
@@ -52,7 +53,6 @@ CUFACTOR_DEVICE void solveFront(const SolveArguments& arguments, const SolveTask
 
   if (D == kBackward) subtractRectangle();
   solveTriangle<D>(factor, shape.pivotBlocks, vectors, lane);
-  syncWarp();
   if (D == kForward) subtractRectangle();
   mark(4);
   rows.publish(0, D == kForward ? shape.blocks() : shape.pivotBlocks);
@@ -70,8 +70,8 @@ CUFACTOR_DEVICE void solveTile(const SolveArguments& arguments, const SolveTask&
   const int ownBlock = shape.firstBlockOf(tile) + team.warp;
   const bool hasPivots = tile < shape.pivotTiles();
   const Block<T>* factor = blocksAt<T>(arguments.factor, task.factorOffset);
-  Block<T>* diagonal = static_cast<Block<T>*>(sharedMemory());
-  Block<T>* inputs = diagonal + triangle(kTileBlocks);  // two tiles, used in turn
+  const DiagonalTile<D, T, Width> diagonal(static_cast<Block<T>*>(sharedMemory()), blocks, team);
+  Block<T>* inputs = static_cast<Block<T>*>(sharedMemory()) + diagonal.kSharedBlocks;  // two tiles, used in turn
   const SolveRows<D, T, Width, kSolveWarps> rows(arguments, task, group, shape.firstBlockOf(tile), blocks,
                                                  inputs + 2 * kTileBlocks, team);
 
@@ -87,10 +87,11 @@ CUFACTOR_DEVICE void solveTile(const SolveArguments& arguments, const SolveTask&
     prefetch(reinterpret_cast<const char*>(blockOf(step, lane.row())) + lane.index % 4 * (sizeof(Block<T>) / 4));
   };
 
-  if (hasPivots) startDiagonalCopy(diagonal, factor, shape, tile, team);
+  if (hasPivots) diagonal.startLoading(factor, shape, tile);
   prefetchStep(0);
   prefetchStep(1);
   int mailbox = steps > 0 ? rows.solvedMailbox(tileOf(0)) : -1;
+  if (hasPivots) diagonal.prepare();
   mark(1);
   rows.gather();
   mark(2);
@@ -112,15 +113,12 @@ CUFACTOR_DEVICE void solveTile(const SolveArguments& arguments, const SolveTask&
   }
   const Vectors<T, Width> vectors = rows.vectors();
   if (steps > 0 && team.warp < blocks) {
-    vectors.store(team.warp, lane, vectors.load(team.warp, lane) - (sums[0].total(lane) + sums[1].total(lane)));
+    vectors.store(team.warp, lane, vectors.load(team.warp, lane) - (sums[0] + sums[1]).total(lane));
   }
   awaitCopies<0>();
   syncBlock();
   mark(3);
-  if (hasPivots) {
-    if (team.warp == 0) solveTriangle<D>(diagonal, blocks, vectors, lane);
-    syncBlock();
-  }
+  if (hasPivots) diagonal.solve(vectors, inputs);
   mark(4);
   rows.publish(0, blocks);
 }
@@ -179,6 +177,9 @@ void solve(CUFACTOR_ARGUMENTS SolveArguments arguments) {
     if (threadIdx.x == 0) g_ticket = index;
 #endif
     mark(0);
+    if (team.lane.index == 0 && index + kTicketsAhead < arguments.taskTickets) {
+      prefetch(arguments.tasks + std::int64_t{index + kTicketsAhead} * kSolveWarps + team.warp);
+    }
     const SolveTask task = arguments.tasks[std::int64_t{index} * kSolveWarps + team.warp];
     if (index < arguments.forwardTickets) {
       doTask<kForward, T, Width>(arguments, task, group, team);

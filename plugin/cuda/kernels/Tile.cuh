@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cuda/kernels/Panel.cuh"
+#include "cuda/kernels/PivotBlock.cuh"
 
 namespace cufactor::gpu {
 
@@ -28,7 +29,7 @@ class Tile {
     Spans spans = loadSpans(0);
     loadEntries();
     mark(1);
-    m_front.awaitChildren(m_team);
+    awaitTiles(0);
     mark(2);
     for (int first = 0; first < m_front.children; first += kWarpSize) {
       if (first > 0) spans = loadSpans(first);
@@ -138,7 +139,7 @@ class Tile {
         entries[row] = entriesOf(update + triangle(rows[row] >> 3)) + (rows[row] & 7) * kBlockSize;
       }
 
-      constexpr int kBatch = sizeof(T) * Rows > 16 ? 2 : 4;  // block columns whose loads are in flight together
+      constexpr int kBatch = sizeof(T) * Rows > 16 ? 2 : 4;   // block columns whose loads are in flight together
       int firstColumn = shuffle(spans.columns.firstRow, holder);
       CUFACTOR_UNROLL
       for (int batch = 0; batch < kTileBlocks; batch += kBatch) {
@@ -174,25 +175,32 @@ class Tile {
   CUFACTOR_DEVICE void subtractColumnsToTheLeft() {
     const int tiles = lesser(m_task.tileColumn, shape().pivotTiles());
     for (int done = 0; done < tiles;) {
-      const int ready = lesser(tiles, done + awaitMoreTiles(done));
+      if (m_readyTiles == done) awaitTiles(done + 1);
+      const int ready = lesser(tiles, m_readyTiles);
       mark(5);
       subtractColumns(done * kTileBlocks, lesser(ready * kTileBlocks, shape().pivotBlocks));
       done = ready;
     }
   }
 
-  /// Returns how many tiles past `done` are finished in all rows that this tile needs, once some are.
-  CUFACTOR_DEVICE int awaitMoreTiles(int done) const {
+  /// Waits for that many tile columns of L, as far as this tile needs them, or with 0 for the front's children. Either
+  /// way it learns how many are ready. A barrier ends it.
+  CUFACTOR_DEVICE void awaitTiles(int count) {
+    constexpr int kAll = 1 << 30;
     const int lane = m_team.lane.index;
     int finished = 0;
     if (m_team.warp == 0) {
-      if (lane <= kTileRows) {
-        finished =
-            awaitCount(m_front.rowCounter(lane == kTileRows ? m_task.tileColumn : m_task.tileRow + lane), done + 1);
+      const int* counter = m_front.rowCounter(lane < kTileRows ? m_task.tileRow + lane : m_task.tileColumn);
+      int awaited = lane < kTileRows ? lesser(count, m_task.tileColumn) : count;
+      if (lane > kTileRows) {
+        counter = m_front.arguments.counters + m_front.awaitedCounter;
+        awaited = m_front.awaitedCount;
       }
+      if (lane <= kTileRows + (count == 0 ? 1 : 0)) finished = awaitCount(counter, awaited);
+      if (lane < kTileRows && finished >= m_task.tileColumn) finished = kAll;
       finished = lesser(lesser(shuffle(finished, 0), shuffle(finished, 1)), shuffle(finished, kTileRows));
     }
-    return syncBlockAndCount(finished > done + lane);
+    m_readyTiles = count + syncBlockAndCount(finished > count + lane);
   }
 
   CUFACTOR_DEVICE void subtractColumns(int begin, int end) {
@@ -273,34 +281,29 @@ class Tile {
     });
     syncBlock();
     const int rows = shape().blocksIn(m_task.tileColumn);
-    Panel<T, kFactorWarps>(m_front, m_shared, m_firstColumn, rows, m_team).factor(rows);
+    const Panel<T, kFactorWarps> panel(m_front, m_shared, m_firstColumn, rows, m_team);
+    panel.factor(rows);
+    panel.store(rows);
   }
 
   CUFACTOR_DEVICE void solveBelowDiagonal() {
-    const Lane lane = m_team.lane;
-    if (m_team.thread() == 0) awaitCount(m_front.rowCounter(m_task.tileColumn), m_task.tileColumn + 1);
-    syncBlock();
+    m_readyTiles > m_task.tileColumn ? syncBlock() : awaitTiles(m_task.tileColumn + 1);
     mark(5);
     startDiagonalCopy(m_shared, m_front.factor(), shape(), m_task.tileColumn, m_team);
+    Fragment<T>* targets[Rows];
+    CUFACTOR_UNROLL
+    for (int row = 0; row < Rows; ++row) {
+      targets[row] = &(m_front.factor() + shape().factorRow(m_firstRow + row) + m_firstColumn)[0][m_team.lane];
+    }
     awaitCopies<0>();
     syncBlock();
-    CUFACTOR_UNROLL
-    for (int column = 0; column < kTileBlocks; ++column) {
-      if (column >= m_columns) break;
-      PivotBlock<T>(m_shared[triangle(column) + column], lane).solve(m_sums[column]);
-      Left<T> solved[Rows];
-      asLeft(solved, m_sums[column], lane);
+    const auto blockAt = [&](int row, int column) -> const Block<T>& { return m_shared[triangle(row) + column]; };
+    divideByTriangle(m_sums, m_columns, blockAt, m_team.lane, [&](int column) {
       CUFACTOR_UNROLL
       for (int row = 0; row < Rows; ++row) {
-        if (row < m_rows)
-          (m_front.factor() + shape().factorRow(m_firstRow + row) + m_firstColumn)[column][lane] = m_sums[column][row];
+        if (row < m_rows) targets[row][column * kWarpSize] = m_sums[column][row];
       }
-      // Columns past the tile's last get garbage, which costs less than a branch for each.
-      CUFACTOR_UNROLL
-      for (int later = column + 1; later < kTileBlocks; ++later) {
-        accumulate<kSubtract>(m_sums[later], solved, Right<T>::of(m_shared[triangle(later) + column], lane));
-      }
-    }
+    });
   }
 
   const ActiveFront<T> m_front;
@@ -312,6 +315,7 @@ class Tile {
   const int m_rows;
   const int m_firstColumn;
   const int m_columns;
+  int m_readyTiles = 0;
   Fragment<T> m_sums[kTileBlocks][Rows] = {};  ///< By column.
 };
 

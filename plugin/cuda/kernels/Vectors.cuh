@@ -63,6 +63,10 @@ class ProductSum {
     accumulate<kAdd>(m_sum, {vectors}, Right<T>::of(Fragment<T>{conjugated(block.x), conjugated(block.y)}, lane));
   }
   CUFACTOR_DEVICE Fragment<T> total(Lane /*lane*/) const { return m_sum[0]; }
+  friend CUFACTOR_DEVICE ProductSum operator+(ProductSum a, ProductSum b) {
+    a.m_sum[0] = a.m_sum[0] + b.m_sum[0];
+    return a;
+  }
 
  private:
   Fragment<T> m_sum[1] = {};
@@ -79,12 +83,17 @@ class ProductSum<T, 1> {
     m_sum = multiplyAdd(block.y, vectors.y, multiplyAdd(block.x, vectors.x, m_sum));
   }
   CUFACTOR_DEVICE Fragment<T> total(Lane lane) const { return rowSums(m_sum, lane); }
+  friend CUFACTOR_DEVICE ProductSum operator+(ProductSum a, ProductSum b) {
+    a.m_sum = a.m_sum + b.m_sum;
+    return a;
+  }
 
  private:
   T m_sum = {};
 };
 
-/// One warp solves in place with a triangle of up to eight block rows of L, or with its adjoint.
+/// One warp solves in place with a triangle of up to eight block rows of L, or with its adjoint. It has
+/// synchronized on return.
 template <Direction D, class T, int Width>
 CUFACTOR_DEVICE void solveTriangle(const Block<T>* blocks, int rows, Vectors<T, Width> vectors, Lane lane) {
   using Sum = ProductSum<T, Width>;
@@ -93,25 +102,35 @@ CUFACTOR_DEVICE void solveTriangle(const Block<T>* blocks, int rows, Vectors<T, 
     sum.add(block, Sum::input(values, lane), lane);
     return sum.total(lane);
   };
-  const auto rowOf = [&](int step) { return D == kForward ? step : rows - 1 - step; };
-  Sum sums[kTileBlocks];
-  CUFACTOR_UNROLL
-  for (int step = 0; step < kTileBlocks; ++step) {
-    if (step == rows) break;
-    const int row = rowOf(step);
-    const Triangles<T> pivot = unpack<D == kBackward>(blocks[triangle(row) + row], lane);
-    Fragment<T> rest = vectors.load(row, lane);
-    if (step > 0) rest = rest - sums[step].total(lane);
+  // Steps past the last repeat it, which costs less than a branch for each.
+  const auto rowOf = [&](int step) { return D == kForward ? lesser(step, rows - 1) : greater(rows - 1 - step, 0); };
+  const auto pivotOf = [&](int step) { return unpack<D == kBackward>(blocks[triangle(rowOf(step) + 1) - 1], lane); };
+  Triangles<T> pivot = pivotOf(0);
+  Fragment<T> rest = vectors.load(rowOf(0), lane);
+  CUFACTOR_NO_UNROLL
+  for (int step = 0;; ++step) {
+    // What does not depend on this step's result.
+    const int next = rowOf(step + 1);
+    const auto couplingTo = [&](int row) {
+      return directed<D>(blocks[D == kForward ? triangle(next) + row : triangle(row) + next], lane);
+    };
+    Sum sum;
+    CUFACTOR_UNROLL_TWICE
+    for (int earlier = 0; earlier < step && step + 1 < rows; ++earlier) {
+      sum.add(couplingTo(rowOf(earlier)), Sum::input(vectors.load(rowOf(earlier), lane), lane), lane);
+    }
+    const Triangles<T> nextPivot = pivotOf(step + 1);
+    const Fragment<T> nextValues = vectors.load(next, lane);
+    const Fragment<T> coupling = couplingTo(rowOf(step));
+
     const Fragment<T> rough = times(pivot.inverse, rest);
     const Fragment<T> solved = rough + times(pivot.inverse, rest - times(pivot.triangle, rough));
-    const typename Sum::Input input = Sum::input(solved, lane);
-    CUFACTOR_UNROLL
-    for (int later = step + 1; later < kTileBlocks; ++later) {
-      if (later >= rows) break;
-      const int block = D == kForward ? triangle(rowOf(later)) + row : triangle(row) + rowOf(later);
-      sums[later].add(directed<D>(blocks[block], lane), input, lane);
-    }
-    vectors.store(row, lane, solved);
+    vectors.store(rowOf(step), lane, solved);
+    syncWarp();
+    if (step + 1 == rows) return;
+    sum.add(coupling, Sum::input(solved, lane), lane);
+    rest = nextValues - sum.total(lane);
+    pivot = nextPivot;
   }
 }
 

@@ -23,12 +23,14 @@ void writeSpans(const SymbolicFactor& symbolic, int index, FactorSchedule& sched
   }
 }
 
-void writeLinks(const SymbolicFactor& symbolic, int index, int firstTarget, FactorSchedule& schedule) {
+void writeLinks(const SymbolicFactor& symbolic, int index, int warps, int firstTarget, FactorSchedule& schedule) {
   const FrontShape shape(symbolic.fronts[index]);
   ChildLink* link = schedule.childLinks.data() + schedule.fronts[index].firstChild;
+  int steps = 0;
   for (const int child : symbolic.tree.children[index]) {
     const int blocks = FrontShape(symbolic.fronts[child]).updateBlocks;
-    *link++ = {schedule.fronts[child].updateOffset, blocks, firstTarget};
+    *link++ = {schedule.fronts[child].updateOffset, blocks, firstTarget, steps};
+    steps += childSteps(blocks, warps);
     const Span<const int> rows = symbolic.rowsInParentOf(child);
     std::uint8_t* targets = schedule.childTargets.data() + firstTarget;
     std::fill_n(targets + std::ptrdiff_t{blocks - 1} * kBlockSize, kBlockSize, kNoTarget);
@@ -40,9 +42,9 @@ void writeLinks(const SymbolicFactor& symbolic, int index, int firstTarget, Fact
 
 }  // namespace
 
-void mapChildren(const SymbolicFactor& symbolic, FactorSchedule& schedule) {
+void mapChildren(const SymbolicFactor& symbolic, const Placement& placement, FactorSchedule& schedule) {
   const int count = symbolic.frontCount();
-  const auto isTiled = [&](int front) { return schedule.firstBuckets[front] >= 0; };
+  const auto isTiled = [&](int front) { return placement.isTiled(front); };
   Array<int> firstTargets(count + 1, 0);
   std::int64_t links = 0;
   std::int64_t spans = 0;
@@ -59,7 +61,9 @@ void mapChildren(const SymbolicFactor& symbolic, FactorSchedule& schedule) {
   schedule.childSpans.resize(checkedCount(spans, "pairs of a tile row and a child front"));
   schedule.childTargets.resize(countsToOffsets(firstTargets, "rows in all its fronts"));
   parallelFor(count, grainFor(count, sizeOf(symbolic.rows)), [&](int front) {
-    isTiled(front) ? writeSpans(symbolic, front, schedule) : writeLinks(symbolic, front, firstTargets[front], schedule);
+    if (isTiled(front)) return writeSpans(symbolic, front, schedule);
+    const int warps = placement.kinds[front] == FactorTask::kWarpFronts ? 1 : kFactorWarps;
+    writeLinks(symbolic, front, warps, firstTargets[front], schedule);
   });
 }
 

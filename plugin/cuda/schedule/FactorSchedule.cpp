@@ -23,7 +23,7 @@ class Scheduler {
   FactorSchedule run() && {
     describeFronts();
     parallelInvoke(
-        sizeOf(m_symbolic.rows) > kParallelGrain, [&] { listTasks(); }, [&] { mapChildren(m_symbolic, m_schedule); });
+        sizeOf(m_symbolic.rows) > kParallelGrain, [&] { listTasks(); }, [&] { mapChildren(m_symbolic, m_placement, m_schedule); });
     return std::move(m_schedule);
   }
 
@@ -61,20 +61,26 @@ class Scheduler {
     }
   }
 
-  /// A tiled front has a stage for each group of pivot columns, and one for its update.
-  int groupTiles(int front) const { return m_kinds[front] == Kind::kTallTile ? m_panelGroup : 1; }
-  int panelStages(int front) const { return divideUp(shapeOf(front).pivotTiles(), groupTiles(front)); }
+  /// The pivot columns of a tiled front go in groups. Stage k factors the top of group k, and then does the rest of the
+  /// group before, so that the chain of pivots runs ahead of the tiles that wait for it. The last stage is the update.
+  int groupTiles(int front) const { return shapeOf(front).pivotTiles() >= m_groupedFrom ? m_panelGroup : 1; }
+  int groupCount(int front) const { return divideUp(shapeOf(front).pivotTiles(), groupTiles(front)); }
+  int groupStart(int front, int group) const {
+    return std::clamp(group * groupTiles(front), 0, shapeOf(front).pivotTiles());
+  }
   int stageCount(int front) const {
-    return isTiled(front) ? panelStages(front) + (shapeOf(front).updateBlocks > 0 ? 1 : 0) : 1;
+    return isTiled(front) ? groupCount(front) + (shapeOf(front).updateBlocks > 0 ? 2 : 0) : 1;
   }
 
   /// Roughly, in microseconds, on an idle card.
   int duration(Stage stage) const {
-    const FrontShape shape = shapeOf(stage.front);
-    if (!isTiled(stage.front)) return 4 + shape.pivotBlocks / 2 + triangle(shape.updateBlocks) / 40;
-    if (stage.index == panelStages(stage.front)) return 3 + 3 * shape.pivotTiles() / 2;
-    const int groupBlocks = groupTiles(stage.front) * kTileBlocks;
-    return 4 * groupTiles(stage.front) + 2 * std::min(groupBlocks, shape.pivotBlocks - stage.index * groupBlocks) / 3;
+    const int front = stage.front;
+    const FrontShape shape = shapeOf(front);
+    if (!isTiled(front)) return 4 + shape.pivotBlocks / 2 + triangle(shape.updateBlocks) / 40;
+    if (stage.index > groupCount(front)) return 3 + m_updateTime * shape.pivotTiles();
+    if (stage.index == groupCount(front)) return 3;
+    const int groupBlocks = groupTiles(front) * kTileBlocks;
+    return 5 * groupTiles(front) + std::min(groupBlocks, shape.pivotBlocks - stage.index * groupBlocks) / 2;
   }
 
   void listTasks() {
@@ -98,12 +104,15 @@ class Scheduler {
     const FrontShape shape = shapeOf(front);
     if (m_kinds[front] == Kind::kBlockFront) {
       addTask(Kind::kBlockFront, front, 0, 0);
-    } else if (stage.index < panelStages(front)) {
-      const int first = stage.index * groupTiles(front);
-      addColumns(front, first, std::min(first + groupTiles(front), shape.pivotTiles()));
+    } else if (stage.index <= groupCount(front)) {
+      const int before = groupStart(front, stage.index - 1);
+      const int first = groupStart(front, stage.index);
+      const int end = groupStart(front, stage.index + 1);
+      addTiles(front, {first, end}, {before, end}, false);
+      addTiles(front, {end, shape.tiles()}, {before, first}, m_kinds[front] == Kind::kTallTile);
     } else {
       for (int first = shape.pivotTiles(); first < shape.tiles(); first += m_updateGroup) {
-        addColumns(front, first, std::min(first + m_updateGroup, shape.tiles()));
+        addTiles(front, {first, shape.tiles()}, {first, first + m_updateGroup}, m_kinds[front] == Kind::kTallTile);
       }
     }
     return sizeOf(m_schedule.tasks) - 1;
@@ -119,17 +128,19 @@ class Scheduler {
     return m_bundle;
   }
 
-  /// Adds the tiles of some columns, row by row.
-  void addColumns(int front, int firstColumn, int endColumn) {
-    const FrontShape shape = shapeOf(front);
-    // The tiles on the chain of pivots stay short.
-    const int firstTallRow = firstColumn < shape.pivotTiles() ? endColumn : firstColumn;
-    for (int row = firstColumn; row < shape.tiles(); ++row) {
-      const bool tall = m_kinds[front] == Kind::kTallTile && row >= firstTallRow && row + 1 < shape.tiles();
-      for (int column = firstColumn; column < std::min(endColumn, row + 1); ++column) {
+  struct Range {
+    int begin;
+    int end;
+  };
+
+  /// Adds the tiles of a rectangle that lie in the lower triangle, row by row.
+  void addTiles(int front, Range rows, Range columns, bool mayBeTall) {
+    for (int row = rows.begin; row < rows.end; ++row) {
+      const bool tall = mayBeTall && row + 1 < rows.end;
+      for (int column = columns.begin; column < std::min(columns.end, row + 1); ++column) {
         addTask(tall ? Kind::kTallTile : Kind::kTile, front, row, column);
       }
-      if (tall && ++row < endColumn) addTask(Kind::kTile, front, row, row);
+      if (tall && ++row < columns.end) addTask(Kind::kTile, front, row, row);
     }
   }
 
@@ -149,6 +160,8 @@ class Scheduler {
   FactorSchedule m_schedule;
   int m_bundle = -1;  ///< The ticket that small fronts join.
   int m_bundleSize = 0;
+  int m_groupedFrom = knob("GROUPFROM", 24);
+  int m_updateTime = knob("UPDTIME", 2);
   int m_panelGroup = kPanelGroupTiles;
   int m_updateGroup = kUpdateGroupTiles;
 };

@@ -101,7 +101,7 @@ Real roughened(Real value) {
 }
 template <class Real>
 Real roughInverseRoot(Real value) {
-  return roughened(1 / std::sqrt(value));
+  return roughened(1 / std::sqrt(std::fpclassify(value) == FP_SUBNORMAL ? 0 : value));
 }
 template <class Real>
 Real roughInverse(Real value) {
