@@ -10,7 +10,7 @@ template <class Scalar>
 double backwardError(const Eigen::SparseMatrix<Scalar>& a, const Columns<Scalar>& x, const Columns<Scalar>& b) {
   if (x.size() == 0) return 0;
   const auto largest = [](const auto& vector) { return vector.cwiseAbs().template maxCoeff<Eigen::PropagateNaN>(); };
-  const Eigen::SparseMatrix<double> magnitudes = a.cwiseAbs();
+  const Eigen::SparseMatrix<double> magnitudes = a.cwiseAbs().template cast<double>();
   const double norm = largest(magnitudes.selfadjointView<Eigen::Lower>() * Eigen::VectorXd::Ones(x.rows()));
   Eigen::VectorXd errors(x.cols());
   for (Eigen::Index k = 0; k < x.cols(); ++k) {

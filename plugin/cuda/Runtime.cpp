@@ -70,6 +70,9 @@ void* allocateMapped(std::size_t bytes) {
   const cudaError_t status = cudaHostAlloc(&memory, bytes, cudaHostAllocMapped);
   if (status == cudaErrorMemoryAllocation) throwHostOutOfMemory(bytes);
   check(status, "allocate pinned memory");
+  // The driver cuts small allocations from a chunk that takes a millisecond to pin. This byte keeps it for the next.
+  static void* keeper = nullptr;
+  [[maybe_unused]] static const cudaError_t kept = cudaHostAlloc(&keeper, 1, cudaHostAllocMapped);
   return memory;
 }
 

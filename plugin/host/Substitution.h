@@ -49,22 +49,41 @@ class HostSubstitution {
     });
   }
 
+  /// Loops do these fronts, since OpenBLAS takes one lock for all threads in every call.
+  bool isTiny(const Front& front) const { return std::int64_t{front.pivots} * front.height() * (m_width + 4) <= 6000; }
+
+  void subtract(Scalar* __restrict to, const Scalar* from, Scalar factor) const {
+    for (int col = 0; col < m_width; ++col) to[col] -= from[col] * factor;
+  }
+  void divide(Scalar* values, Scalar pivot) const {
+    const auto inverse = 1 / std::real(pivot);
+    for (int col = 0; col < m_width; ++col) values[col] *= inverse;
+  }
+
   /// Each front sums its children's contributions itself, which fixes their order.
   void forward(int index) {
     const Front& front = m_symbolic.fronts[index];
     const Matrix own = m_unknowns.from(0, front.firstPivot);
     m_updates[index].assign(static_cast<std::size_t>(front.updateRows) * m_width, Scalar(0));
     const Matrix update{m_updates[index].data(), m_width};
+    const auto rowOf = [&](int row) { return row < front.pivots ? own.column(row) : update.column(row - front.pivots); };
     for (const int child : m_symbolic.tree.children[index]) {
       const Scalar* from = m_updates[child].data();
       for (const int row : m_symbolic.rowsInParentOf(child)) {
-        Scalar* to = row < front.pivots ? own.column(row) : update.column(row - front.pivots);
+        Scalar* to = rowOf(row);
         for (int col = 0; col < m_width; ++col) to[col] += *from++;
       }
       m_updates[child] = Array<Scalar>();
     }
 
     const Matrix panel = m_factor.panel(index);
+    for (int pivot = 0; isTiny(front) && pivot < front.pivots; ++pivot) {
+      divide(own.column(pivot), panel(pivot, pivot));
+      for (int row = pivot + 1; row < front.height(); ++row) {
+        subtract(rowOf(row), own.column(pivot), conjugate(panel(row, pivot)));
+      }
+    }
+    if (isTiny(front)) return;
     Blas<Scalar>::solveFromRight(Op::Adjoint, m_width, front.pivots, panel, own);
     Blas<Scalar>::subtractProduct(Op::Adjoint, m_width, front.updateRows, front.pivots, own,
                                   panel.from(front.pivots, 0), 1, update);
@@ -74,9 +93,17 @@ class HostSubstitution {
     const Front& front = m_symbolic.fronts[index];
     const Matrix own = m_unknowns.from(0, front.firstPivot);
     const Matrix panel = m_factor.panel(index);
+    const Span<const int> rows = m_symbolic.rowsOf(index);
+    for (int pivot = front.pivots - 1; isTiny(front) && pivot >= 0; --pivot) {
+      for (int row = pivot + 1; row < front.height(); ++row) {
+        const Scalar* solved = row < front.pivots ? own.column(row) : m_unknowns.column(rows[row - front.pivots]);
+        subtract(own.column(pivot), solved, panel(row, pivot));
+      }
+      divide(own.column(pivot), panel(pivot, pivot));
+    }
+    if (isTiny(front)) return;
     storage.resize(std::max(storage.size(), static_cast<std::size_t>(front.updateRows) * m_width));
     const Matrix known{storage.data(), m_width};
-    const Span<const int> rows = m_symbolic.rowsOf(index);
     for (int k = 0; k < rows.size(); ++k) std::copy_n(m_unknowns.column(rows[k]), m_width, known.column(k));
     Blas<Scalar>::subtractProduct(Op::None, m_width, front.pivots, front.updateRows, known, panel.from(front.pivots, 0),
                                   1, own);

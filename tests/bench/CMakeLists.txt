@@ -1,5 +1,6 @@
-add_library(bench_problems STATIC Problems.cpp)
-target_link_libraries(bench_problems PUBLIC cufactor_matrix_files)
+find_package(cxxopts REQUIRED)
+add_library(bench_problems STATIC Driver.cpp Problems.cpp)
+target_link_libraries(bench_problems PUBLIC cufactor_matrix_files PRIVATE cxxopts::cxxopts)
 cufactor_set_warnings(bench_problems)
 
 function(cufactor_add_benchmark name source)
@@ -10,6 +11,8 @@ function(cufactor_add_benchmark name source)
 endfunction()
 
 cufactor_add_benchmark(bench-host Host.cpp cufactor::sparse)
+cufactor_add_benchmark(bench-cliffs "Cliffs.cpp;../support/Matrices.cpp" cufactor::sparse)
+target_include_directories(bench-cliffs PRIVATE ..)
 if(CUFACTOR_HAS_CUDA)
   cufactor_add_benchmark(bench-device Device.cu cufactor::sparse)
   find_path(CUDSS_INCLUDE_DIR cudss.h)

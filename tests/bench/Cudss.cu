@@ -2,14 +2,14 @@
 // ordering.
 #include <cudss.h>
 
-#include "OnDevice.cuh"
+#include "Paths.cuh"
 
+// The calls of 0.7 and of 1.0.
 #if CUDSS_VERSION < 800
-#define CUFACTOR_CSR_TYPES CUDA_R_32I, CUDA_R_64F
-#define CUFACTOR_VALUE_TYPE CUDA_R_64F
+#define CUFACTOR_INDEX_TYPES(type) type
+#define CUDSS_CONFIG_HYBRID_MEMORY_MODE CUDSS_CONFIG_HYBRID_MODE
 #else
-#define CUFACTOR_CSR_TYPES CUDSS_R_32I, CUDSS_R_32I, CUDSS_R_64F
-#define CUFACTOR_VALUE_TYPE CUDSS_R_64F
+#define CUFACTOR_INDEX_TYPES(type) type, type
 #endif
 
 namespace bench {
@@ -25,17 +25,24 @@ cudssHandle_t handle() {
   return instance;
 }
 
-class Cudss : public OnDevice {
+template <class Scalar, class Index, Stored S>
+class Cudss : public OnDevice<Scalar, Index> {
  public:
-  Cudss(const Versions& a, const Eigen::MatrixXd& rhs) : OnDevice(a, rhs) {
+  Cudss(const Versions<Scalar>& a, const Dense<Scalar>& rhs, std::size_t memoryLimit)
+      : OnDevice<Scalar, Index>(a, rhs), m_columns(static_cast<int>(rhs.cols())) {
     check(cudssConfigCreate(&m_config), "cudssConfigCreate");
+    if (memoryLimit > 0) {
+      configure(CUDSS_CONFIG_HYBRID_MEMORY_MODE, 1);
+      configure(CUDSS_CONFIG_HYBRID_DEVICE_MEMORY_LIMIT, static_cast<std::int64_t>(memoryLimit));
+    }
     check(cudssDataCreate(handle(), &m_data), "cudssDataCreate");
-    check(cudssMatrixCreateCsr(&m_a, n, n, a[0].nonZeros(), offsets.data().get(), nullptr, columns.data().get(),
-                               values[0].data().get(), CUFACTOR_CSR_TYPES, CUDSS_MTYPE_SPD, CUDSS_MVIEW_UPPER,
-                               CUDSS_BASE_ZERO),
+    check(cudssMatrixCreateCsr(&m_a, this->n, this->n, a[0].nonZeros(), this->offsets.data().get(), nullptr,
+                               this->columns.data().get(), this->values[0].data().get(),
+                               CUFACTOR_INDEX_TYPES(kIndexType), kValueType,
+                               kIsComplex ? CUDSS_MTYPE_HPD : CUDSS_MTYPE_SPD, kView, CUDSS_BASE_ZERO),
           "cudssMatrixCreateCsr");
-    m_b = {dense(b, 1), dense(b, kColumns)};
-    m_x = {dense(x, 1), dense(x, kColumns)};
+    m_b = {dense(this->b, 1), dense(this->b, m_columns)};
+    m_x = {dense(this->x, 1), dense(this->x, m_columns)};
   }
   Cudss(const Cudss&) = delete;
   Cudss& operator=(const Cudss&) = delete;
@@ -47,9 +54,10 @@ class Cudss : public OnDevice {
 
   void analyze() { run(CUDSS_PHASE_ANALYSIS); }
   void factorize(int version) {
-    check(cudssMatrixSetValues(m_a, values[version].data().get()), "cudssMatrixSetValues");
+    check(cudssMatrixSetValues(m_a, this->values[version].data().get()), "cudssMatrixSetValues");
     run(CUDSS_PHASE_FACTORIZATION);
   }
+  void tryFactorize(int version) { factorize(version); }
   void solve(int count) { run(CUDSS_PHASE_SOLVE, count > 1 ? 1 : 0); }
   double nonZeros() const {
     std::int64_t count = 0;
@@ -59,18 +67,31 @@ class Cudss : public OnDevice {
   }
 
  private:
-  cudssMatrix_t dense(thrust::device_vector<double>& vector, int count) const {
+  static constexpr bool kIsComplex = Eigen::NumTraits<Scalar>::IsComplex;
+  static constexpr bool kIsDouble = std::is_same_v<typename Eigen::NumTraits<Scalar>::Real, double>;
+  static constexpr auto kValueType =
+      kIsComplex ? (kIsDouble ? CUDA_C_64F : CUDA_C_32F) : (kIsDouble ? CUDA_R_64F : CUDA_R_32F);
+  static constexpr auto kIndexType = sizeof(Index) == 8 ? CUDA_R_64I : CUDA_R_32I;
+  static constexpr auto kView = S == Stored::Lower ? CUDSS_MVIEW_LOWER : CUDSS_MVIEW_UPPER;
+
+  template <class Value>
+  void configure(cudssConfigParam_t parameter, Value value) {
+    check(cudssConfigSet(m_config, parameter, &value, sizeof value), "cudssConfigSet");
+  }
+
+  cudssMatrix_t dense(thrust::device_vector<Scalar>& vector, int count) const {
     cudssMatrix_t matrix = nullptr;
-    check(cudssMatrixCreateDn(&matrix, n, count, n, vector.data().get(), CUFACTOR_VALUE_TYPE, CUDSS_LAYOUT_COL_MAJOR),
+    check(cudssMatrixCreateDn(&matrix, this->n, count, this->n, vector.data().get(), kValueType, CUDSS_LAYOUT_COL_MAJOR),
           "cudssMatrixCreateDn");
     return matrix;
   }
 
   void run(int phase, int width = 0) {
     check(cudssExecute(handle(), phase, m_config, m_data, m_a, m_x[width], m_b[width]), "cudssExecute");
-    finish();
+    this->finish();
   }
 
+  int m_columns;
   cudssConfig_t m_config = nullptr;
   cudssData_t m_data = nullptr;
   cudssMatrix_t m_a = nullptr;
@@ -80,4 +101,4 @@ class Cudss : public OnDevice {
 
 }  // namespace bench
 
-int main(int argc, char** argv) { return bench::measureAll<bench::Cudss>("cudss", argc, argv); }
+int main(int argc, char** argv) { return bench::runOnDevice<bench::Cudss>("cudss", argc, argv); }

@@ -1,32 +1,48 @@
-// Times cufactor, with default options, on data that is on the device.
+// Times cufactor on data that is on the device.
 #include <cufactor/SupernodalLLT.h>
 #include <cufactor/Thrust.h>
 
-#include "OnDevice.cuh"
+#include "Paths.cuh"
 
 namespace bench {
 
-struct Cufactor : OnDevice {
-  using OnDevice::OnDevice;
-
-  cufactor::SupernodalLLT<Eigen::SparseMatrix<double, Eigen::RowMajor>, Eigen::Upper> solver;
+template <class Scalar, class Index, Stored S>
+class Cufactor : public OnDevice<Scalar, Index> {
+ public:
+  Cufactor(const Versions<Scalar>& a, const Dense<Scalar>& rhs, std::size_t memoryLimit)
+      : OnDevice<Scalar, Index>(a, rhs), m_solver(limitedTo(memoryLimit)) {}
 
   void analyze() {
-    solver.analyzePattern(cufactor::deviceCsr(offsets, columns, values[0]));
-    finish();
+    m_solver.analyzePattern(matrix(0));
+    this->finish();
+  }
+  void tryFactorize(int version) {
+    m_solver.factorize(matrix(version));
+    this->finish();
   }
   void factorize(int version) {
-    solver.factorize(cufactor::deviceCsr(offsets, columns, values[version]));
-    finish();
-    check(solver.info(), "factorize");
+    tryFactorize(version);
+    check(m_solver.info(), "factorize");
   }
   void solve(int count) {
-    solver.solve(cufactor::deviceDense(b, n, count), cufactor::deviceDense(x, n, count));
-    finish();
+    m_solver.solve(cufactor::deviceDense(this->b, this->n, count), cufactor::deviceDense(this->x, this->n, count));
+    this->finish();
   }
-  double nonZeros() const { return static_cast<double>(solver.stats().factorNonZeros); }
+  double nonZeros() const { return static_cast<double>(m_solver.stats().factorNonZeros); }
+
+ private:
+  static cufactor::Options limitedTo(std::size_t bytes) {
+    cufactor::Options options;
+    options.deviceMemoryLimit = bytes;
+    return options;
+  }
+  auto matrix(int version) const { return cufactor::deviceCsr(this->offsets, this->columns, this->values[version]); }
+
+  cufactor::SupernodalLLT<Eigen::SparseMatrix<Scalar, Eigen::RowMajor, Index>,
+                          S == Stored::Lower ? Eigen::Lower : Eigen::Upper>
+      m_solver;
 };
 
 }  // namespace bench
 
-int main(int argc, char** argv) { return bench::measureAll<bench::Cufactor>("cufactor", argc, argv); }
+int main(int argc, char** argv) { return bench::runOnDevice<bench::Cufactor>("cufactor", argc, argv); }

@@ -11,7 +11,7 @@ namespace bench {
 template <class Solver>
 class OnHost {
  public:
-  OnHost(const Versions& a, const Eigen::MatrixXd& b) : m_a(a), m_b(b), m_x(b) {}
+  OnHost(const Versions<>& a, const Eigen::MatrixXd& b, std::size_t /*memoryLimit*/) : m_a(a), m_b(b), m_x(b) {}
 
   void analyze() { m_solver.analyzePattern(m_a[0]); }
   void factorize(int version) { m_solver.factorize(m_a[version]); }
@@ -22,7 +22,7 @@ class OnHost {
   static double freeBytes() { return 0; }
 
  private:
-  const Versions& m_a;
+  const Versions<>& m_a;
   const Eigen::MatrixXd& m_b;
   Eigen::MatrixXd m_x;
   Solver m_solver;
@@ -32,8 +32,8 @@ class OnHost {
 
 int main(int argc, char** argv) {
   using namespace bench;
-  if (argc > 1 && std::string(argv[1]) == "--cholmod") {
-    return measureAll<OnHost<Eigen::CholmodSupernodalLLT<Sparse>>>("cholmod", argc - 1, argv + 1);
-  }
-  return measureAll<OnHost<cufactor::SupernodalLLT<Sparse>>>("cufactor", argc, argv);
+  return runDriver(argc, argv, [](const Settings& settings) {
+    if (settings.cholmod) return measureAll<OnHost<Eigen::CholmodSupernodalLLT<Sparse>>>("cholmod", settings);
+    measureAll<OnHost<cufactor::SupernodalLLT<Sparse>>>("cufactor", settings);
+  });
 }

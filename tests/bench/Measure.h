@@ -1,6 +1,6 @@
 // One way to time every solver; docs/performance.md explains the columns.
 //
-// A Solver is built from (Versions, right-hand sides), and has analyze(), factorize(version), solve(columns), poison(),
+// A Solver is built from (Versions, right-hand sides, memory limit), and has analyze(), factorize(version), solve(columns), poison(),
 // solution(), nonZeros() and freeBytes(). Each call returns only when its work is done.
 #pragma once
 
@@ -8,21 +8,27 @@
 #include <array>
 #include <chrono>
 #include <cstdio>
-#include <exception>
 #include <vector>
 
 #include "BackwardError.h"
+#include "Driver.h"
 #include "Problems.h"
 
 namespace bench {
 
 constexpr int kColumns = 32;
+/// It is solved first, and not reported, so that libraries and threads have started.
+constexpr const char* kWarmUp = "grid:30x30x30:star:1";
+
+template <class Scalar>
+using Dense = Eigen::Matrix<Scalar, Eigen::Dynamic, Eigen::Dynamic>;
 
 /// One pattern with three sets of values: two to alternate while timing, and one for the final check.
-using Versions = std::array<Sparse, 3>;
+template <class Scalar = double>
+using Versions = std::array<Eigen::SparseMatrix<Scalar>, 3>;
 
-inline Versions versions(const Sparse& a) {
-  Versions all{a, 2 * a, 3 * a};
+inline Versions<> versions(const Sparse& a) {
+  Versions<> all{a, 2 * a, 3 * a};
   all[2].diagonal() *= 1 + 1e-6;
   return all;
 }
@@ -42,10 +48,10 @@ double milliseconds(const Work& work, std::size_t runs = 1) {
 
 /// Prints nothing without a label.
 template <class Solver>
-void measure(const char* label, const std::string& name) {
-  const Versions all = versions(problem(name));
+void measure(const char* label, const std::string& name, std::size_t memoryLimit) {
+  const Versions<> all = versions(problem(name));
   const Eigen::MatrixXd b = Eigen::MatrixXd::Random(all[0].rows(), kColumns);
-  Solver solver(all, b);
+  Solver solver(all, b, memoryLimit);
   int version = 0;
   const auto factorize = [&] { solver.factorize(version ^= 1); };
   const auto factorizeAndSolve = [&] {
@@ -71,20 +77,12 @@ void measure(const char* label, const std::string& name) {
   if (label == nullptr) return;
   std::printf("%s\t%s\t%td\t%.3g\t%.1f\t%.1f\t%.3f\t%.3f\t%.3f\t%.2f\t%.0f\t%.1e\n", label, name.c_str(), b.rows(),
               solver.nonZeros(), analyze, once, refactor, step, solve1, solve32, megabytes, worst);
-  std::fflush(stdout);
 }
 
-/// Warms the solver's libraries up on a problem that is not reported, then times each argument.
 template <class Solver>
-int measureAll(const char* label, int argc, char** argv) {
-  try {
-    measure<Solver>(nullptr, "grid:30x30x30:star:1");
-    for (int k = 1; k < argc; ++k) measure<Solver>(label, argv[k]);
-    return 0;
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "%s: %s\n", label, error.what());
-    return 1;
-  }
+void measureAll(const char* label, const Settings& settings) {
+  measure<Solver>(nullptr, kWarmUp, 0);
+  for (const std::string& name : settings.problems) measure<Solver>(label, name, settings.memoryLimit);
 }
 
 }  // namespace bench

@@ -1,4 +1,4 @@
-// A problem uploaded ahead of the timing. A lower triangle by columns is an upper triangle by rows.
+// A problem uploaded ahead of the timing.
 #pragma once
 
 #include <thrust/device_vector.h>
@@ -15,15 +15,20 @@ void check(Status status, const char* action) {
   if (status != Status{}) throw std::runtime_error(std::string(action) + " gave status " + std::to_string(status));
 }
 
+/// Which triangles the rows on the device hold.
+enum class Stored { Upper, Lower, Both };
+
+/// Each matrix's columns become the rows on the device, so a lower triangle turns into an upper one.
+template <class Scalar, class Index>
 struct OnDevice {
   std::int64_t n;
-  thrust::device_vector<int> offsets;
-  thrust::device_vector<int> columns;
-  std::array<thrust::device_vector<double>, 3> values;
-  thrust::device_vector<double> b;
-  thrust::device_vector<double> x;
+  thrust::device_vector<Index> offsets;
+  thrust::device_vector<Index> columns;
+  std::array<thrust::device_vector<Scalar>, 3> values;
+  thrust::device_vector<Scalar> b;
+  thrust::device_vector<Scalar> x;
 
-  OnDevice(const Versions& a, const Eigen::MatrixXd& rhs)
+  OnDevice(const Versions<Scalar>& a, const Dense<Scalar>& rhs)
       : n(a[0].rows()),
         offsets(a[0].outerIndexPtr(), a[0].outerIndexPtr() + n + 1),
         columns(a[0].innerIndexPtr(), a[0].innerIndexPtr() + a[0].nonZeros()),
@@ -33,9 +38,9 @@ struct OnDevice {
   }
 
   static void finish() { check(cudaDeviceSynchronize(), "cudaDeviceSynchronize"); }
-  void poison() { check(cudaMemset(x.data().get(), 0xff, x.size() * sizeof(double)), "cudaMemset"); }
-  Eigen::MatrixXd solution() const {
-    Eigen::MatrixXd host(n, kColumns);
+  void poison() { check(cudaMemset(x.data().get(), 0xff, x.size() * sizeof(Scalar)), "cudaMemset"); }
+  Dense<Scalar> solution() const {
+    Dense<Scalar> host(n, x.size() / n);
     thrust::copy(x.begin(), x.end(), host.data());
     return host;
   }

@@ -136,6 +136,28 @@ CUFACTOR_DEVICE void doTask(const SolveArguments& arguments, const SolveTask& ta
   mark(7);
 }
 
+/// Brings what a later ticket reads first into the L2 cache.
+template <class T>
+CUFACTOR_DEVICE void prefetchTask(const SolveArguments& arguments, int index, SolveTeam team) {
+  constexpr int kLineBytes = 128;
+  const SolveTask task = arguments.tasks[std::int64_t{index} * kSolveWarps + team.warp];
+  const auto prefetchRange = [&](const auto* items, int count) {
+    for (int byte = team.lane.index * kLineBytes; byte < count * static_cast<int>(sizeof *items); byte += kWarpSize * kLineBytes) {
+      prefetch(reinterpret_cast<const char*>(items) + byte);
+    }
+  };
+  if (task.kind == SolveTask::kTile) return;
+  const Front& front = task.front;
+  prefetchRange(blocksAt<T>(arguments.factor, task.factorOffset), FrontShape(front).factorBlocks());
+  prefetchRange(arguments.permutation + front.firstPivot, front.pivots);
+  if (index < arguments.forwardTickets) {
+    prefetchRange(arguments.slotOfRow + front.firstRow, front.updateRows);
+    if (task.children > 0) prefetchRange(arguments.slotOffsets + front.firstPivot + front.firstRow, front.height());
+  } else {
+    prefetchRange(arguments.rows + front.firstRow, front.updateRows);
+  }
+}
+
 /// The solution's mailboxes have many readers, so none of them can empty one. The next solve's first tickets do.
 template <class T, int Width>
 CUFACTOR_DEVICE void doChore(const SolveArguments& arguments, int chore, SolveTeam team) {
@@ -181,6 +203,9 @@ void solve(CUFACTOR_ARGUMENTS SolveArguments arguments) {
       prefetch(arguments.tasks + std::int64_t{index + kTicketsAhead} * kSolveWarps + team.warp);
     }
     const SolveTask task = arguments.tasks[std::int64_t{index} * kSolveWarps + team.warp];
+    if (AHEAD > 0 && group == 0 && index + AHEAD < arguments.taskTickets) {
+      prefetchTask<T>(arguments, index + AHEAD, team);
+    }
     if (index < arguments.forwardTickets) {
       doTask<kForward, T, Width>(arguments, task, group, team);
       continue;

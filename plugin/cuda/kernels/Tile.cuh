@@ -139,17 +139,18 @@ class Tile {
         entries[row] = entriesOf(update + triangle(rows[row] >> 3)) + (rows[row] & 7) * kBlockSize;
       }
 
-      constexpr int kBatch = sizeof(T) * Rows > 16 ? 2 : 4;   // block columns whose loads are in flight together
+      constexpr int kBatch = sizeof(T) * Rows > 16 ? 2 : GATHER;  // block columns whose loads are in flight together
+      const std::uint64_t columnBits = shuffle(spans.columns.rows, holder);
       int firstColumn = shuffle(spans.columns.firstRow, holder);
       CUFACTOR_UNROLL
       for (int batch = 0; batch < kTileBlocks; batch += kBatch) {
-        const unsigned columnBits = shuffle(static_cast<unsigned>(spans.columns.rows >> batch * kBlockSize), holder) &
-                                    (~0U >> (32 - kBatch * kBlockSize));
         Fragment<T> values[kBatch][Rows];
         CUFACTOR_UNROLL
         for (int k = 0; k < kBatch; ++k) {
-          const int x = childIndex(columnBits, firstColumn, k * kBlockSize + lane.column());
-          const int y = childIndex(columnBits, firstColumn, k * kBlockSize + lane.column() + 1);
+          const unsigned bits = static_cast<unsigned>(columnBits >> (batch + k) * kBlockSize) & 255;
+          const int x = childIndex(bits, firstColumn, lane.column());
+          const int y = childIndex(bits, firstColumn, lane.column() + 1);
+          firstColumn += popCount(bits);
           CUFACTOR_UNROLL
           for (int row = 0; row < Rows; ++row) {
             values[k][row] = {x >= 0 && x <= rows[row] ? entries[row][entryColumnOffset(x)] : T{},
@@ -160,7 +161,6 @@ class Tile {
         for (int k = 0; k < kBatch * Rows; ++k) {
           m_sums[batch + k / Rows][k % Rows] = m_sums[batch + k / Rows][k % Rows] + values[k / Rows][k % Rows];
         }
-        firstColumn += popCount(columnBits);
       }
     }
   }

@@ -1,4 +1,10 @@
 #pragma once
+#ifndef GATHER
+#define GATHER 4
+#endif
+#ifndef AHEAD
+#define AHEAD 0
+#endif
 namespace cufactor::gpu {
 #ifdef CUFACTOR_TRACE
 static __device__ unsigned long long* g_trace;
