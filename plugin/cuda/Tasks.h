@@ -39,7 +39,9 @@ struct alignas(16) ChildLink {
 constexpr std::uint8_t kNoTarget = 255;
 
 /// In a step, each warp of a front's team adds one block of a child's update.
-CUFACTOR_SHARED constexpr int childSteps(int updateBlocks, int warps) { return divideUp(triangle(updateBlocks), warps); }
+CUFACTOR_SHARED constexpr int childSteps(int updateBlocks, int warps) {
+  return divideUp(triangle(updateBlocks), warps);
+}
 
 /// The rows of a child's update that fall in one tile row of its parent.
 struct alignas(16) ChildSpan {

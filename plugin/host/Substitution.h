@@ -66,7 +66,9 @@ class HostSubstitution {
     const Matrix own = m_unknowns.from(0, front.firstPivot);
     m_updates[index].assign(static_cast<std::size_t>(front.updateRows) * m_width, Scalar(0));
     const Matrix update{m_updates[index].data(), m_width};
-    const auto rowOf = [&](int row) { return row < front.pivots ? own.column(row) : update.column(row - front.pivots); };
+    const auto rowOf = [&](int row) {
+      return row < front.pivots ? own.column(row) : update.column(row - front.pivots);
+    };
     for (const int child : m_symbolic.tree.children[index]) {
       const Scalar* from = m_updates[child].data();
       for (const int row : m_symbolic.rowsInParentOf(child)) {

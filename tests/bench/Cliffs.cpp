@@ -29,7 +29,9 @@ test::Shape powerLaw(int size) {
   return shape;
 }
 
-test::Shape square(int size) { return test::grid(static_cast<int>(std::sqrt(size)), static_cast<int>(std::sqrt(size))); }
+test::Shape square(int size) {
+  return test::grid(static_cast<int>(std::sqrt(size)), static_cast<int>(std::sqrt(size)));
+}
 
 struct Case {
   std::string name;

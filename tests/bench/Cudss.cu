@@ -36,11 +36,11 @@ class Cudss : public OnDevice<Scalar, Index> {
       configure(CUDSS_CONFIG_HYBRID_DEVICE_MEMORY_LIMIT, static_cast<std::int64_t>(memoryLimit));
     }
     check(cudssDataCreate(handle(), &m_data), "cudssDataCreate");
-    check(cudssMatrixCreateCsr(&m_a, this->n, this->n, a[0].nonZeros(), this->offsets.data().get(), nullptr,
-                               this->columns.data().get(), this->values[0].data().get(),
-                               CUFACTOR_INDEX_TYPES(kIndexType), kValueType,
-                               kIsComplex ? CUDSS_MTYPE_HPD : CUDSS_MTYPE_SPD, kView, CUDSS_BASE_ZERO),
-          "cudssMatrixCreateCsr");
+    check(
+        cudssMatrixCreateCsr(&m_a, this->n, this->n, a[0].nonZeros(), this->offsets.data().get(), nullptr,
+                             this->columns.data().get(), this->values[0].data().get(), CUFACTOR_INDEX_TYPES(kIndexType),
+                             kValueType, kIsComplex ? CUDSS_MTYPE_HPD : CUDSS_MTYPE_SPD, kView, CUDSS_BASE_ZERO),
+        "cudssMatrixCreateCsr");
     m_b = {dense(this->b, 1), dense(this->b, m_columns)};
     m_x = {dense(this->x, 1), dense(this->x, m_columns)};
   }
@@ -81,8 +81,9 @@ class Cudss : public OnDevice<Scalar, Index> {
 
   cudssMatrix_t dense(thrust::device_vector<Scalar>& vector, int count) const {
     cudssMatrix_t matrix = nullptr;
-    check(cudssMatrixCreateDn(&matrix, this->n, count, this->n, vector.data().get(), kValueType, CUDSS_LAYOUT_COL_MAJOR),
-          "cudssMatrixCreateDn");
+    check(
+        cudssMatrixCreateDn(&matrix, this->n, count, this->n, vector.data().get(), kValueType, CUDSS_LAYOUT_COL_MAJOR),
+        "cudssMatrixCreateDn");
     return matrix;
   }
 

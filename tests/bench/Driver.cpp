@@ -9,7 +9,7 @@ int runDriver(int argc, char** argv, const std::function<void(const Settings&)>&
   try {
     Settings settings;
     cxxopts::Options options(argv[0]);
-    options.add_options()                                                                        //
+    options.add_options()                                                                         //
         ("paths", "time other types and layouts, on the device", cxxopts::value(settings.paths))  //
         ("cholmod", "time CHOLMOD, on the host", cxxopts::value(settings.cholmod))                //
         ("memory-limit", "in bytes of device memory", cxxopts::value(settings.memoryLimit));

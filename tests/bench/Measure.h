@@ -1,7 +1,7 @@
 // One way to time every solver; docs/performance.md explains the columns.
 //
-// A Solver is built from (Versions, right-hand sides, memory limit), and has analyze(), factorize(version), solve(columns), poison(),
-// solution(), nonZeros() and freeBytes(). Each call returns only when its work is done.
+// A Solver is built from (Versions, right-hand sides, memory limit), and has analyze(), factorize(version),
+// solve(columns), poison(), solution(), nonZeros() and freeBytes(). Each call returns only when its work is done.
 #pragma once
 
 #include <algorithm>

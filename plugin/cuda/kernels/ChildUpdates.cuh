@@ -103,7 +103,8 @@ class ChildUpdates {
       for (int k = 0; k < kGroup; ++k) {
         const int x = places[k][0];
         const int y = places[k][1];
-        const Fragment<T> sum = pieces[first + k].values + Fragment<T>{x < 0 ? T{} : entries[x], y < 0 ? T{} : entries[y]};
+        const Fragment<T> sum =
+            pieces[first + k].values + Fragment<T>{x < 0 ? T{} : entries[x], y < 0 ? T{} : entries[y]};
         if (x >= 0) entries[x] = sum.x;
         if (y >= 0) entries[y] = sum.y;
         if (Warps == 1 || (m_childEnds >> (first + k) & 1) != 0) m_team.sync();

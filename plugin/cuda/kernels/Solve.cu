@@ -142,7 +142,8 @@ CUFACTOR_DEVICE void prefetchTask(const SolveArguments& arguments, int index, So
   constexpr int kLineBytes = 128;
   const SolveTask task = arguments.tasks[std::int64_t{index} * kSolveWarps + team.warp];
   const auto prefetchRange = [&](const auto* items, int count) {
-    for (int byte = team.lane.index * kLineBytes; byte < count * static_cast<int>(sizeof *items); byte += kWarpSize * kLineBytes) {
+    for (int byte = team.lane.index * kLineBytes; byte < count * static_cast<int>(sizeof *items);
+         byte += kWarpSize * kLineBytes) {
       prefetch(reinterpret_cast<const char*>(items) + byte);
     }
   };

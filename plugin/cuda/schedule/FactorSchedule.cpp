@@ -23,7 +23,8 @@ class Scheduler {
   FactorSchedule run() && {
     describeFronts();
     parallelInvoke(
-        sizeOf(m_symbolic.rows) > kParallelGrain, [&] { listTasks(); }, [&] { mapChildren(m_symbolic, m_placement, m_schedule); });
+        sizeOf(m_symbolic.rows) > kParallelGrain, [&] { listTasks(); },
+        [&] { mapChildren(m_symbolic, m_placement, m_schedule); });
     return std::move(m_schedule);
   }
 
