@@ -5,52 +5,11 @@
 
 #include "ordering/Coarsening.h"
 #include "ordering/LevelSets.h"
+#include "ordering/StrictTriangle.h"
 #include "support/Parallel.h"
 
 namespace cufactor {
 namespace {
-
-/// For each outer index, the inner ones that are read and off the diagonal, rising and without repeats.
-class StrictTriangle {
- public:
-  explicit StrictTriangle(const Pattern& pattern) : m_entries(pattern.entries()), m_ranges(pattern.size()) {
-    if (!pattern.isSorted()) m_sorted.resize(pattern.storedCount());
-    m_indices = pattern.isSorted() ? m_entries.indices : m_sorted.data();
-    parallelFor(size(), grain(), [&](int outer) { m_ranges[outer] = pattern.isSorted() ? find(outer) : sort(outer); });
-  }
-
-  int size() const { return m_entries.size; }
-  int grain() const { return grainFor(size(), m_entries.count); }
-  bool innerFollowsOuter() const { return m_entries.innerFollowsOuter; }
-  Span<const int> operator[](int outer) const {
-    return {m_indices + m_ranges[outer].begin, m_indices + m_ranges[outer].end};
-  }
-
- private:
-  Graph::EdgeRange find(int outer) const {
-    int begin = m_entries.offsets[outer];
-    int end = m_entries.offsets[outer + 1];
-    while (end > begin && (m_indices[end - 1] < 0 || (!innerFollowsOuter() && m_indices[end - 1] >= outer))) --end;
-    while (begin < end && innerFollowsOuter() && m_indices[begin] <= outer) ++begin;
-    return {begin, end};
-  }
-
-  Graph::EdgeRange sort(int outer) {
-    const int begin = m_entries.offsets[outer];
-    int end = begin;
-    for (int entry = begin; entry < m_entries.offsets[outer + 1]; ++entry) {
-      if (m_entries.isRead(outer, entry) && m_entries.indices[entry] != outer)
-        m_sorted[end++] = m_entries.indices[entry];
-    }
-    std::sort(m_sorted.begin() + begin, m_sorted.begin() + end);
-    return {begin, end};
-  }
-
-  StoredEntries m_entries;
-  Array<Graph::EdgeRange> m_ranges;
-  Array<int> m_sorted;
-  const int* m_indices;
-};
 
 /// Whether outer vectors `first` and `first + 1` are coupled and otherwise equal.
 bool continuesInNext(const StrictTriangle& triangle, int first) {

@@ -13,6 +13,7 @@
 #include "ordering/Dissection.h"
 #include "ordering/MinimumDegree.h"
 #include "solver/CostModel.h"
+#include "symbolic/FillFree.h"
 
 namespace cufactor {
 namespace {
@@ -38,7 +39,7 @@ class Chooser {
   Choice run(CholmodCommon& cholmod) const {
     const Ordering ordering = cholmod.hasMethods() ? Ordering::Cholmod : m_options.ordering;
     if (m_pattern.size() == 0) return {{}, m_options.backend == Backend::Cuda ? Backend::Cuda : Backend::Host};
-    if (ordering == Ordering::Auto) return chooseBoth(compressedGraph(m_pattern));
+    if (ordering == Ordering::Auto) return chooseBoth();
     const MatrixGraph matrix = ordering == Ordering::Dissection ? compressedGraph(m_pattern) : plainGraph(m_pattern);
     return withBackend(eliminationTree(matrix, orderBy(ordering, matrix.graph, cholmod)));
   }
@@ -53,11 +54,19 @@ class Chooser {
     return undividedOrder(std::move(natural));
   }
 
-  Choice chooseBoth(const MatrixGraph& matrix) const {
-    lap("graph");
+  Choice chooseBoth() const {
     const bool open = m_options.backend == Backend::Auto;
     const bool few = m_pattern.readCount() < cost::kFewEntries;
-    if (m_options.backend == Backend::Host || (open && (few || !hasGpu()))) {
+    const bool hostFirst = m_options.backend == Backend::Host || (open && (few || !hasGpu()));
+    if (std::optional<EliminationTree> tree = fillFreeTree(m_pattern)) {
+      // No order has fewer flops, but another may have a shorter chain.
+      if (hostFirst ? backendFor(*tree) == Backend::Host : cost::isChainShort(*tree)) {
+        return withBackend(std::move(*tree));
+      }
+    }
+    const MatrixGraph matrix = compressedGraph(m_pattern);
+    lap("graph");
+    if (hostFirst) {
       Choice choice = withBackend(treeForHost(matrix));
       if (choice.backend == Backend::Host) return choice;
     }
@@ -90,9 +99,13 @@ class Chooser {
     return onHost > cost::kNegligibleSeconds && cost::gpuSeconds(tree) + cost::transferSeconds(m_pattern) < onHost;
   }
 
+  Backend backendFor(const EliminationTree& tree) const {
+    if (m_options.backend != Backend::Auto) return m_options.backend;
+    return gpuGains(tree) && hasGpu() ? Backend::Cuda : Backend::Host;
+  }
+
   Choice withBackend(EliminationTree tree) const {
-    Backend backend = m_options.backend;
-    if (backend == Backend::Auto) backend = gpuGains(tree) && hasGpu() ? Backend::Cuda : Backend::Host;
+    const Backend backend = backendFor(tree);
     return {std::move(tree), backend};
   }
 

@@ -28,6 +28,11 @@ inline double gpuSeconds(const EliminationTree& tree) {
   return 3e-5 + 3e-7 * longestChain(tree) + 3e-11 * tree.nonZeros + tree.flops / 3e13;
 }
 
+/// Whether no other order could gain much on a GPU. A dense block of the tallest column's size is a chain in any order.
+inline bool isChainShort(const EliminationTree& tree) {
+  return longestChain(tree) <= 64 + 2 * *std::max_element(tree.columnCounts.begin(), tree.columnCounts.end());
+}
+
 /// Of the values, a right-hand side and a solution, through pageable memory.
 inline double transferSeconds(const Pattern& pattern) {
   return 5e-5 + 1e-9 * (pattern.storedCount() + 2.0 * pattern.size());

@@ -170,11 +170,15 @@ EliminationTree eliminationTree(const MatrixGraph& matrix, const VertexOrder& or
   parallelJobs(sizeOf(tree.pieces), true,
                [&](int piece) { reached[piece] = countPiece(tree, tree.pieces[piece], topPosition); });
   countTop(tree, reached, topPosition);
+  sumCounts(tree);
+  return tree;
+}
+
+void sumCounts(EliminationTree& tree) {
   for (const double count : tree.columnCounts) {
     tree.nonZeros += count;
     tree.flops += count * count;
   }
-  return tree;
 }
 
 int longestChain(const EliminationTree& tree) {

@@ -25,6 +25,9 @@ struct EliminationTree {
 
 EliminationTree eliminationTree(const MatrixGraph& matrix, const VertexOrder& order);
 
+/// Sets `nonZeros` and `flops` from the column counts.
+void sumCounts(EliminationTree& tree);
+
 /// The number of columns on the longest path from a leaf to a root.
 int longestChain(const EliminationTree& tree);
 

@@ -5,6 +5,7 @@
 #include "ordering/CholmodOrdering.h"
 #include "ordering/Dissection.h"
 #include "support/Matrices.h"
+#include "symbolic/FillFree.h"
 
 namespace cufactor::test {
 namespace {
@@ -48,6 +49,24 @@ TEST(EliminationTree, AgreesWithCholmod) {
     cholmod_etree(upper, parents.data(), common);
     cholmod_free_sparse(&upper, common);
     EXPECT_TRUE(parents == tree.parents);
+  }
+}
+
+TEST(EliminationTree, IsReadOffExactlyThePatternsWithoutFill) {
+  std::vector<Shape> all = {band(300, 4), copiesOf(dense(5), 20), diagonal(9), arrow(200, 3), grid(5, 5)};
+  for (unsigned seed = 0; seed < 200; ++seed) all.push_back(randomGraph(8, static_cast<int>(seed % 12), seed));
+  for (const Shape& shape : all) {
+    for (const bool lower : {true, false}) {
+      const Pattern pattern(detail::viewOf(fullMatrix(shape), lower));
+      Array<int> order(shape.size);
+      for (int k = 0; k < shape.size; ++k) order[k] = lower ? k : shape.size - 1 - k;
+      const EliminationTree expected = eliminationTree(plainGraph(pattern), undividedOrder(order));
+      const std::optional<EliminationTree> tree = fillFreeTree(pattern);
+      ASSERT_EQ(tree.has_value(), expected.nonZeros == pattern.readCount()) << shape.name;
+      if (!tree) continue;
+      EXPECT_TRUE(tree->permutation == order && tree->parents == expected.parents);
+      EXPECT_TRUE(tree->columnCounts == expected.columnCounts);
+    }
   }
 }
 
