@@ -1,5 +1,6 @@
 find_package(LAPACK REQUIRED)
 find_package(TBB REQUIRED)
+find_package(ZLIB REQUIRED)
 
 # The parts are object libraries, so that the tests can reach inside and swap the CUDA runtime for a simulator.
 function(cufactor_add_part name)
@@ -8,7 +9,7 @@ function(cufactor_add_part name)
     POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
   target_compile_features(${name} PUBLIC cxx_std_17)
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/plugin)
-  target_link_libraries(${name} PUBLIC cufactor::SuiteSparse LAPACK::LAPACK TBB::tbb)
+  target_link_libraries(${name} PUBLIC cufactor::SuiteSparse LAPACK::LAPACK TBB::tbb ZLIB::ZLIB)
   cufactor_set_warnings(${name})
   # A build without a type, as in many projects that embed this one, should not get a slow solver.
   target_compile_options(${name} PRIVATE $<$<CONFIG:>:-O3>)
@@ -17,9 +18,9 @@ endfunction()
 file(GLOB core_sources CONFIGURE_DEPENDS support/*.cpp ordering/*.cpp symbolic/*.cpp host/*.cpp solver/*.cpp)
 cufactor_add_part(cufactor_core ${core_sources})
 
-file(GLOB schedule_sources CONFIGURE_DEPENDS cuda/schedule/*.cpp)
-cufactor_add_part(cufactor_executor ${schedule_sources}
-  cuda/Context.cpp cuda/CudaExecutor.cpp cuda/Device.cpp cuda/Factorizer.cpp cuda/Substituter.cpp)
+file(GLOB executor_sources CONFIGURE_DEPENDS cuda/*.cpp cuda/schedule/*.cpp)
+list(FILTER executor_sources EXCLUDE REGEX "/(NoDevice|Runtime).cpp$")
+cufactor_add_part(cufactor_executor ${executor_sources})
 set_target_properties(cufactor_executor PROPERTIES EXCLUDE_FROM_ALL ON)
 
 if(CUFACTOR_HAS_CUDA)

@@ -4,7 +4,7 @@ set -eu
 root=$(cd "$(dirname "$0")/.." && pwd)
 build=$root/build-tests
 
-"$root/plugin/cmake/install-packages.sh" libgtest-dev libboost-context-dev
+"$root/plugin/cmake/install-packages.sh" libgtest-dev libboost-context-dev libopenmpi-dev
 cmake -S "$root" -B "$build" -G Ninja -DCUFACTOR_BUILD_TESTS=ON -DCUFACTOR_BUILD_BENCHMARKS=ON "$@"
 cmake --build "$build"
 ctest --test-dir "$build" --parallel "$(nproc)" --output-on-failure --progress

@@ -1,6 +1,8 @@
 // cufactor-solve: solves a system from Matrix Market files.
 #include <cufactor/SupernodalLLT.h>
 
+#include <unistd.h>
+
 #include <chrono>
 #include <cstdio>
 #include <cxxopts.hpp>
@@ -8,6 +10,7 @@
 
 #include "BackwardError.h"
 #include "MatrixMarket.h"
+#include "Picture.h"
 
 namespace {
 
@@ -15,7 +18,21 @@ struct Job {
   std::string matrixPath;
   std::string rhsPath;
   std::string outputPath;
+  std::string picturePath;
 };
+
+constexpr const char* kEraseBar = "\033[K";
+
+/// Draws at the cursor, which stays where it is.
+bool drawBar(const cufactor::Progress& progress) {
+  constexpr int kWidth = 40;
+  const std::string bar(static_cast<std::size_t>(progress.fraction * kWidth), '#');
+  std::printf("\0337[%-*s] %3.0f%%\0338", kWidth, bar.c_str(), 100 * progress.fraction);
+  std::fflush(stdout);
+  return true;
+}
+
+bool hasTerminal() { return isatty(STDOUT_FILENO) != 0; }
 
 /// The name is out before the work starts, so that a long phase shows.
 template <class Work>
@@ -26,10 +43,10 @@ void phase(const char* name, const Work& work) {
   try {
     work();
   } catch (...) {
-    std::puts("failed");
+    std::printf("%sfailed\n", hasTerminal() ? kEraseBar : "");
     throw;
   }
-  std::printf("%.2f ms\n", std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
+  std::printf("%s%.2f ms\n", hasTerminal() ? kEraseBar : "", std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
 }
 
 template <class Scalar>
@@ -73,6 +90,7 @@ void solve(const Job& job, const MatrixMarket& file, const std::optional<MatrixM
               b.cols() == 1 ? "" : "s");
 
   cufactor::SupernodalLLT<Sparse> solver;
+  if (hasTerminal()) solver.setProgressCallback(drawBar);
   const auto check = [&] {
     if (solver.info() != Eigen::Success) throw std::runtime_error(job.matrixPath + ": " + solver.lastErrorMessage());
   };
@@ -94,6 +112,14 @@ void solve(const Job& job, const MatrixMarket& file, const std::optional<MatrixM
       throw std::runtime_error("the solution is not finite: check the right-hand sides, and the scale");
   });
   std::printf("backward error: %.2e\n", backwardError<Scalar>(a, x, b));
+  if (!job.picturePath.empty()) {
+    phase("draw", [&] {
+      Picture picture(a.rows());
+      picture.draw(0, Sparse(solver.permutationP() * a * solver.permutationPinv()));
+      picture.draw(1, Sparse(solver.matrixL()));
+      picture.write(job.picturePath);
+    });
+  }
   if (job.outputPath.empty()) return;
   phase("write", [&] {
     MatrixMarket::write(job.outputPath, x.data(), x.rows(), x.cols(), Eigen::NumTraits<Scalar>::IsComplex);
@@ -133,6 +159,7 @@ int main(int argc, char** argv) {
     options.add_options()("matrix", "A", cxxopts::value(job.matrixPath))                                         //
         ("b,rhs", "Right-hand sides, one a column (default: made from A)", cxxopts::value(job.rhsPath), "FILE")  //
         ("o,output", "Where to write x", cxxopts::value(job.outputPath), "FILE")                                 //
+        ("picture", "Where to write a PNG of the reordered A and its factor", cxxopts::value(job.picturePath), "FILE")  //
         ("h,help", "Show this");
     options.positional_help("MATRIX.mtx [RHS.mtx]").show_positional_help().parse_positional({"matrix", "rhs"});
     const cxxopts::ParseResult parsed = options.parse(argc, argv);

@@ -16,6 +16,12 @@ class CUFACTOR_EXPORT Error : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// The progress callback said to stop. The solver stays usable.
+class CUFACTOR_EXPORT Cancelled : public Error {
+ public:
+  Cancelled() : Error("the progress callback cancelled the work") {}
+};
+
 /// Host or device memory ran out. The solver stays usable.
 class CUFACTOR_EXPORT OutOfMemory : public std::bad_alloc {
  public:

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 
 struct CUstream_st;  // cudaStream_t points to this
 
@@ -22,6 +23,11 @@ enum class Ordering {
   Natural,     ///< The matrix's own order.
 };
 
+enum class Precision {
+  Full,   ///< That of the scalar type.
+  Mixed,  ///< Factorize in single precision, and refine each solution to double; or else fall back to `Full`.
+};
+
 struct Options {
   Backend backend = Backend::Auto;
   Ordering ordering = Ordering::Auto;
@@ -29,6 +35,7 @@ struct Options {
   int device = -1;                    ///< -1 for the device that is current at the analysis.
   CUstream_st* stream = nullptr;      ///< A cudaStream_t that outlives the solver; null for the default stream.
   int threads = 0;                    ///< Host threads; 0 for all cores.
+  Precision precision = Precision::Full;
 };
 
 struct Stats {
@@ -40,6 +47,17 @@ struct Stats {
   double analyzeSeconds = 0;        ///< Of the last analysis; 0 if `compute` skipped it.
   double factorizeSeconds = 0;      ///< Of the last factorization.
   double solveSeconds = 0;          ///< Of the last solve; only the time to enqueue it, for device operands.
+  bool singlePrecision = false;     ///< Whether `Precision::Mixed` is solving with a factor in single precision.
 };
+
+struct Progress {
+  enum Phase { Analysis, Factorization };
+
+  Phase phase;
+  double fraction;  ///< Of the phase, roughly; from 0 to 1.
+};
+
+/// Returns whether to go on. Calls do not overlap, but may come on any of the solver's threads.
+using ProgressCallback = std::function<bool(const Progress&)>;
 
 }  // namespace cufactor

@@ -3,8 +3,10 @@
 
 #include <cufactor/DeviceViews.h>
 #include <cufactor/Error.h>
+#include <cufactor/FactorView.h>
 #include <cufactor/Options.h>
 #include <cufactor/detail/EigenOperands.h>
+#include <cufactor/detail/Inverse.h>
 #include <cufactor/detail/Solver.h>
 
 #include <Eigen/SparseCore>
@@ -28,6 +30,7 @@ class SupernodalLLT : public Eigen::SparseSolverBase<SupernodalLLT<MatrixType_, 
   using Scalar = typename MatrixType::Scalar;
   using RealScalar = typename MatrixType::RealScalar;
   using StorageIndex = typename MatrixType::StorageIndex;
+  using Permutation = Eigen::PermutationMatrix<Eigen::Dynamic, Eigen::Dynamic, StorageIndex>;
   enum { UpLo = UpLo_ };
   enum { ColsAtCompileTime = MatrixType::ColsAtCompileTime, MaxColsAtCompileTime = MatrixType::MaxColsAtCompileTime };
 
@@ -90,9 +93,23 @@ class SupernodalLLT : public Eigen::SparseSolverBase<SupernodalLLT<MatrixType_, 
     apply(&detail::Solver::factorize, matrix);
   }
 
-  /// Later factorizations add `offset` to the diagonal.
-  SupernodalLLT& setShift(const RealScalar& offset) {
-    m_solver.setShift(static_cast<double>(offset));
+  /// Later factorizations multiply the diagonal by `scale`, and add `offset`.
+  SupernodalLLT& setShift(const RealScalar& offset) { return setShift(offset, 1); }
+  SupernodalLLT& setShift(const RealScalar& offset, const RealScalar& scale) {
+    m_solver.setShift(static_cast<double>(offset), static_cast<double>(scale));
+    return *this;
+  }
+
+  /// Later analyses take this in place of an ordering; an empty one ends that. `permutationP()` then has the same fill.
+  template <class Derived>
+  SupernodalLLT& setPermutation(const Eigen::PermutationBase<Derived>& p) {
+    m_solver.setPermutation({p.indices().data(), p.indices().data() + p.size()});
+    return *this;
+  }
+
+  /// If the callback returns false, the analysis or factorization throws `Cancelled`.
+  SupernodalLLT& setProgressCallback(ProgressCallback callback) {
+    m_solver.setProgressCallback(std::move(callback));
     return *this;
   }
 
@@ -111,20 +128,43 @@ class SupernodalLLT : public Eigen::SparseSolverBase<SupernodalLLT<MatrixType_, 
   /// Enqueues the solve on the solver's stream; `b` and `x` must live until it has run. They may be the same.
   template <class RhsScalar, class DeviceScalar>
   void solve(const DeviceDense<RhsScalar>& b, const DeviceDense<DeviceScalar>& x) const {
-    static_assert(detail::standsFor<RhsScalar, Scalar> && detail::standsFor<DeviceScalar, Scalar>,
-                  "b and x must have the solver's scalar type");
-    const detail::SolveView view{b.data, x.data, b.stride, x.stride, b.rows, b.cols, true};
-    if (b.rows != x.rows || b.cols != x.cols) throw Error("solve: b and x differ in shape");
-    if (detail::overlapInPart<Scalar>(view)) throw Error("solve: b and x overlap without being the same");
-    m_solver.solve(view);
+    detail::solveOnDevice<Scalar>(m_solver, b, x);
   }
 
-  /// `NumericalIssue` means that the matrix is not positive definite or not finite, and nothing else.
-  Eigen::ComputationInfo info() const {
-    const detail::Status status = m_solver.status();
-    if (status == detail::Status::Success) return Eigen::Success;
-    return status == detail::Status::NumericalIssue ? Eigen::NumericalIssue : Eigen::InvalidInput;
+  /// P A Pᵀ = L U. The views refer to the solver.
+  FactorView<Scalar, Eigen::Lower> matrixL() const { return FactorView<Scalar, Eigen::Lower>(m_solver); }
+  FactorView<Scalar, Eigen::Upper> matrixU() const { return FactorView<Scalar, Eigen::Upper>(m_solver); }
+  Permutation permutationP() const {
+    return Permutation(Eigen::Map<const Eigen::VectorXi>(m_solver.positions(), rows()).template cast<StorageIndex>());
   }
+  Permutation permutationPinv() const { return permutationP().inverse(); }
+
+  /// Entries of A⁻¹, by selected inversion. The first call after a factorization does the work.
+  Eigen::VectorX<Scalar> inverseDiagonal() const {
+    Eigen::VectorX<Scalar> diagonal(rows());
+    m_solver.readInverse(rows(), detail::EntryQuery{rows(), diagonal.data()});
+    return diagonal;
+  }
+  template <class DeviceScalar>
+  void inverseDiagonal(const DeviceDense<DeviceScalar>& diagonal) const {
+    detail::inverseOnDevice<Scalar>(m_solver, diagonal.rows, diagonal.rows, diagonal);
+  }
+  /// On a pattern within that of A or its factor, in either triangle. Any other entry is NaN or right.
+  template <class Derived>
+  auto inverseOnPattern(const Eigen::SparseMatrixBase<Derived>& pattern) const {
+    return detail::inverseOnPattern<Scalar, StorageIndex>(m_solver, pattern.derived());
+  }
+  template <class PatternScalar, class Index, class DeviceScalar>
+  void inverseOnPattern(const DeviceCsr<PatternScalar, Index>& pattern, const DeviceDense<DeviceScalar>& values) const {
+    detail::inverseOnDevice<Scalar>(m_solver, pattern.size, pattern.nonZeros, values, pattern.offsets, pattern.columns);
+  }
+
+  /// Analysis and factor. Both throw `Error` on failure, and leave the file and the solver as they were.
+  void save(const std::string& path) const { m_solver.save(path); }
+  void load(const std::string& path) { m_solver.load(path); }
+
+  /// `NumericalIssue` means that the matrix is not positive definite or not finite, and nothing else.
+  Eigen::ComputationInfo info() const { return detail::infoOf(m_solver.status()); }
   /// Why `info()` is not `Success`; empty when it is.
   std::string lastErrorMessage() const { return m_solver.message(); }
 
@@ -132,8 +172,8 @@ class SupernodalLLT : public Eigen::SparseSolverBase<SupernodalLLT<MatrixType_, 
   StorageIndex cols() const { return rows(); }
 
   /// NaN without a good factor.
-  Scalar logDeterminant() const { return static_cast<RealScalar>(m_solver.logDeterminant()); }
-  Scalar determinant() const { return static_cast<RealScalar>(std::exp(m_solver.logDeterminant())); }
+  Scalar logDeterminant() const { return static_cast<RealScalar>(m_solver.logDeterminants()[0]); }
+  Scalar determinant() const { return static_cast<RealScalar>(std::exp(m_solver.logDeterminants()[0])); }
 
   /// An estimate, from above, of the smallest eigenvalue over the largest; 0 without a good factor. It costs three
   /// solves. Near the scalar's epsilon, the matrix is singular for all that can be told.
@@ -164,30 +204,8 @@ class SupernodalLLT : public Eigen::SparseSolverBase<SupernodalLLT<MatrixType_, 
 
   template <class Matrix>
   SupernodalLLT& apply(Phase phase, const Matrix& matrix) {
-    static_assert(std::is_same_v<typename Matrix::Scalar, Scalar>, "the matrix must have the solver's scalar type");
-    if constexpr (detail::isReadableInPlace<Matrix>) {
-      (m_solver.*phase)(detail::viewOf(matrix, UpLo_ == Eigen::Lower));
-    } else {
-      constexpr int kOrder = Matrix::IsRowMajor ? Eigen::RowMajor : Eigen::ColMajor;
-      apply(phase, Eigen::SparseMatrix<Scalar, kOrder, StorageIndex>(matrix));
-    }
-    return *this;
-  }
-
-  template <class DeviceScalar, class Index>
-  SupernodalLLT& apply(Phase phase, const DeviceCsr<DeviceScalar, Index>& matrix) {
-    static_assert(detail::standsFor<DeviceScalar, Scalar>, "the matrix must have the solver's scalar type");
-    detail::SparseView view;
-    view.rows = view.cols = matrix.size;
-    view.capacity = matrix.nonZeros;
-    view.offsets = matrix.offsets;
-    view.indices = matrix.columns;
-    view.values = matrix.values;
-    view.wideIndices = sizeof(Index) == 8;
-    view.rowMajor = true;
-    view.lower = UpLo_ == Eigen::Lower;
-    view.onDevice = true;
-    (m_solver.*phase)(view);
+    detail::withView<Scalar, StorageIndex>(matrix, UpLo_ == Eigen::Lower,
+                                           [&](const detail::SparseView& view) { (m_solver.*phase)(view); });
     return *this;
   }
 

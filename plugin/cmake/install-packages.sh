@@ -8,7 +8,8 @@ if ! command -v dpkg-query >/dev/null; then
 fi
 
 missing=
-for package in cmake g++ ninja-build libeigen3-dev libsuitesparse-dev libopenblas-dev libtbb-dev libcxxopts-dev "$@"; do
+for package in cmake g++ ninja-build libeigen3-dev libsuitesparse-dev libopenblas-dev libtbb-dev zlib1g-dev \
+  libcxxopts-dev libpng-dev "$@"; do
   dpkg-query -W -f '${Status}\n' "$package" 2>/dev/null | grep -q 'ok installed' || missing="$missing $package"
 done
 [ -n "$missing" ] || exit 0

@@ -11,6 +11,7 @@
 
 #include "cuda/Runtime.h"
 #include "support/Array.h"
+#include "support/Scalar.h"
 #include "support/Shared.h"
 
 namespace cufactor::gpu {
@@ -72,9 +73,13 @@ class Context {
   }
   /// For a kernel that takes a thread an item.
   template <class Arguments>
-  void launchOver(const Kernel<Arguments>& kernel, int items, const Arguments& arguments) const {
-    launch(kernel, divideUp(items, kernel.threads), 0, arguments);
+  void launchOver(const Kernel<Arguments>& kernel, std::int64_t items, const Arguments& arguments) const {
+    launch(kernel, static_cast<int>((items + kernel.threads - 1) / kernel.threads), 0, arguments);
   }
+
+  /// Enqueues the copy of a column-major matrix. The strides count scalars.
+  void copyColumns(void* to, std::int64_t toStride, const void* from, std::int64_t fromStride, std::int64_t rows,
+                   std::int64_t columns, ScalarType scalar) const;
 
  private:
   friend BufferRelease;

@@ -8,7 +8,7 @@
 
 namespace cufactor::gpu {
 
-Target chooseTarget(ScalarType scalar, double flops) {
+Target chooseTarget(ScalarType scalar, double flops, int members) {
   const DeviceLimits limits = runtime::limits();
   const int blockBytes = kBlockEntries * static_cast<int>(bytesOf(scalar));
   const bool tall = scalar == ScalarType::Double && limits.fastDoubleProducts && flops > kTallTileFlops;
@@ -18,25 +18,26 @@ Target chooseTarget(ScalarType scalar, double flops) {
   target.blockBytes = blockBytes;
   target.sharedBlocks = std::min(kSharedBytes, limits.sharedBytesPerBlock) / blockBytes;
   target.tallTiles = tall;
-  target.updateBlocksFloor = static_cast<int>(kUpdateBytesFloor / blockBytes);
+  target.updateBlocksFloor = static_cast<int>(kUpdateBytesFloor / blockBytes / members);
   target.productsPerLaunch = limits.multiprocessors *
-                             (limits.fastDoubleProducts ? kFastFlopsPerLaunch : kSlowFlopsPerLaunch) / flopsPerProduct;
-  target.residentBlocks = residentBlocks(factorKernel(scalar, tall), factorSharedBytes(target));
+                             (limits.fastDoubleProducts ? kFastFlopsPerLaunch : kSlowFlopsPerLaunch) / flopsPerProduct / members;
+  target.residentBlocks = residentBlocks(factorKernel(scalar, tall), factorSharedBytes(target)) / members;
   return target;
 }
 
 CudaExecutor::CudaExecutor(ScalarType scalar, const SymbolicFactor& symbolic, const Target& target,
-                           const Options& options, std::size_t byteBudget)
-    : m_context(options),
-      m_factor{scalar, symbolic.size()},
+                           const Options& options, int members, std::size_t byteBudget)
+    : m_symbolic(symbolic), m_target(target), m_context(options),
+      m_factor{scalar, symbolic.size(), members},
       m_factorizer(m_context, m_factor, target),
       m_substituter(m_context, m_factor, target) {
   lap("pinned");
   Schedule schedule = makeSchedule(symbolic, target);
   lap("schedule");
-  BufferLayout layout = layOut(symbolic, schedule);
+  BufferLayout layout = layOut(schedule);
   const std::size_t blockBytes = target.blockBytes;
   if (layout.bytes() > byteBudget) {
+    if (members > 1) throw OutOfMemory("device", layout.bytes(), byteBudget);
     const std::size_t planBytes =
         layout.bytes() - (schedule.extent.blocks() + std::size_t{1} * schedule.factor.updateBlocks) * blockBytes;
     const std::size_t keptBytes = planBytes + planBytes / 32;  // segments take a few more tickets
@@ -44,9 +45,10 @@ CudaExecutor::CudaExecutor(ScalarType scalar, const SymbolicFactor& symbolic, co
     Target tight = target;
     tight.blockBudget = static_cast<std::int64_t>((byteBudget - keptBytes) / blockBytes);
     schedule = makeSchedule(symbolic, tight);
-    layout = layOut(symbolic, schedule);
+    layout = layOut(schedule);
   }
-  m_storedEntries = std::int64_t{schedule.extent.blocks()} * kBlockEntries;
+  m_factorOffsets.reserve(schedule.factor.fronts.size());
+  for (const PlacedFront& front : schedule.factor.fronts) m_factorOffsets.push_back(front.factorOffset);
   m_spilledBytes = schedule.extent.spilledBlocks() * blockBytes;
   m_spilled = allocateMapped(m_spilledBytes);
   m_factor.values = {nullptr, m_spilled.get(), schedule.extent.spilledBlocks()};
@@ -54,16 +56,25 @@ CudaExecutor::CudaExecutor(ScalarType scalar, const SymbolicFactor& symbolic, co
   lap("upload");
 }
 
-BufferLayout CudaExecutor::layOut(const SymbolicFactor& symbolic, const Schedule& schedule) {
+BufferLayout CudaExecutor::layOut(const Schedule& schedule) {
+  const SymbolicFactor& symbolic = m_symbolic;
+  const std::size_t members = m_factor.members;
+  const std::size_t blocks = members * std::max(schedule.extent.blocks(), schedule.factor.updateBlocks);
+  if (blocks > std::numeric_limits<int>::max()) {
+    throw OutOfMemory("addressable device", blocks * m_target.blockBytes,
+                      std::size_t{std::numeric_limits<int>::max()} * m_target.blockBytes);
+  }
+  m_factor.blocks = schedule.extent.blocks();
   BufferLayout layout;
   layout.addCopy(m_factor.index.fronts, symbolic.fronts);
   layout.addCopy(m_factor.index.rows, symbolic.rows);
   layout.addCopy(m_factor.index.positions, symbolic.positions);
   layout.addCopy(m_factor.index.frontOfColumn, symbolic.frontOfColumn);
   layout.addCopy(m_factor.fronts, schedule.factor.fronts);
-  m_factorizer.addTo(layout, schedule.factor);
+  m_factorizer.addTo(layout, symbolic, schedule.factor);
   m_substituter.addTo(layout, symbolic, schedule.solve);
-  layout.add(m_factor.values.window, schedule.extent.windowBlocks * (kBlockEntries * bytesOf(m_factor.scalar)));
+  layout.add(m_factor.values.window, members * schedule.extent.windowBlocks * m_target.blockBytes);
+  layout.add(m_kept, bytesOf(m_factor.scalar) * symbolic.keptColumns * symbolic.keptColumns);
   return layout;
 }
 
@@ -72,28 +83,18 @@ void CudaExecutor::bind(const Pattern& pattern, const SparseView& source) {
   m_factorizer.bind(pattern, source);
 }
 
-FactorOutcome CudaExecutor::factorize(const SparseView& matrix, double shift) {
+FactorOutcome CudaExecutor::factorize(const SparseView& matrix, const FactorSettings& settings) {
   const Scope scope(m_context.device(), "cufactor factorize");
-  return m_factorizer.factorize(matrix, shift);
+  m_isInverted = false;
+  FactorOutcome outcome = m_factorizer.factorize(matrix, settings);
+  if (outcome.kind == FactorOutcome::kFactored && m_symbolic.keptColumns > 0) takeKept();
+  return outcome;
 }
 
 void CudaExecutor::solve(const SolveView& operands) const {
   const Scope scope(m_context.device(), "cufactor solve");
   const std::lock_guard lock(m_mutex);
   m_substituter.solve(operands);
-}
-
-Array<double> CudaExecutor::diagonal() const {
-  const Scope scope(m_context.device(), "cufactor diagonal");
-  const std::lock_guard lock(m_mutex);
-  Array<double> diagonal(m_factor.size);
-  const std::size_t bytes = diagonal.size() * sizeof(double);
-  auto* scratch = static_cast<double*>(m_substituter.stagedColumn());
-  m_context.launchOver(diagonalKernel(m_factor.scalar), m_factor.size,
-                       {m_factor.size, m_factor.index.frontOfColumn, m_factor.fronts, m_factor.values, scratch});
-  runtime::copy(diagonal.data(), scratch, bytes, m_context.stream());
-  runtime::synchronize(m_context.stream());
-  return diagonal;
 }
 
 }  // namespace cufactor::gpu

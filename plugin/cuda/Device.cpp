@@ -31,11 +31,11 @@ Options onCurrentDevice(Options options) {
 
 std::unique_ptr<Executor> makeExecutor(const Job& job, const Options& options) {
   const Scope scope(options.device, "cufactor plan");
-  const Target target = chooseTarget(job.scalar, job.flops);
+  const Target target = chooseTarget(job.scalar, job.flops, job.members);
   const auto within = [&](std::size_t byteBudget) {
-    auto executor = std::make_unique<CudaExecutor>(job.scalar, job.symbolic, target, options, byteBudget);
+    auto executor = std::make_unique<CudaExecutor>(job.scalar, job.symbolic, target, options, job.members, byteBudget);
     lap("made");
-    executor->bind(job.pattern, job.source);
+    if (job.pattern != nullptr) executor->bind(*job.pattern, job.source);
     return executor;
   };
   try {
@@ -44,7 +44,7 @@ std::unique_ptr<Executor> makeExecutor(const Job& job, const Options& options) {
     auto available = static_cast<std::size_t>((1 - kFreeMemoryMargin) * static_cast<double>(runtime::freeBytes()));
     available -= std::min(available, 3 * runtime::kAllocationGranule);
     if (options.deviceMemoryLimit > 0) available = std::min(available, options.deviceMemoryLimit);
-    const std::size_t forBinding = bindingBytes(job.pattern, job.scalar);
+    const std::size_t forBinding = job.pattern == nullptr ? 0 : bindingBytes(*job.pattern, job.scalar);
     if (forBinding > available) throw;
     return within(available - forBinding);
   }

@@ -9,6 +9,7 @@
 
 #include "symbolic/Executor.h"
 #include "symbolic/SymbolicFactor.h"
+#include "symbolic/Workspace.h"
 
 namespace cufactor::gpu {
 
@@ -23,12 +24,14 @@ struct Job {
   ScalarType scalar;
   const SymbolicFactor& symbolic;
   double flops;
-  const Pattern& pattern;
+  int members;
+  const Pattern* pattern;    ///< Null for a factor that will be written.
   const SparseView& source;  ///< Of the pattern.
 };
 
 /// The pattern is bound on return.
 std::unique_ptr<Executor> makeExecutor(const Job& job, const Options& options);
+std::unique_ptr<Workspace> makeWorkspace(const Options& options);
 
 /// These three act on the user's device memory, in stream order, and throw for any other. The copies wait.
 void download(const Options& options, void* to, const void* from, std::size_t bytes);

@@ -9,6 +9,8 @@ namespace cufactor::gpu {
 struct DeviceFactor {
   ScalarType scalar;
   int size;
+  int members;
+  int blocks = 0;  ///< Of one member.
   FrontIndex index{};
   const PlacedFront* fronts = nullptr;
   FactorMemory values{};

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "support/ProgressMeter.h"
+
 namespace cufactor::gpu {
 
 int factorSharedBytes(const Target& target) {
@@ -16,12 +18,17 @@ std::size_t bindingBytes(const Pattern& pattern, ScalarType scalar) {
 }
 
 Factorizer::Factorizer(Context& context, const DeviceFactor& factor, const Target& target)
-    : m_context(context), m_factor(factor), m_target(target), m_flags(allocateMapped(sizeof(FactorFlags))) {}
+    : m_context(context), m_factor(factor), m_target(target),
+ m_residentBlocks(residentBlocks(factorKernel(factor.scalar, target.tallTiles), factorSharedBytes(target))), m_flags(allocateMapped(sizeof(FactorFlags))) {}
 
-void Factorizer::addTo(BufferLayout& layout, const FactorSchedule& schedule) {
+void Factorizer::addTo(BufferLayout& layout, const SymbolicFactor& symbolic, const FactorSchedule& schedule) {
   m_bucketCount = schedule.bucketCount;
   m_launches = schedule.launches;
-  m_arguments.counterCount = schedule.counterCount;
+  const std::int64_t members = m_arguments.members = m_factor.members;
+  checkedCount(members * sizeOf(schedule.tasks), "tasks in its batch");
+  m_arguments.counterCount = checkedCount(members * schedule.counterCount, "fronts in its batch");
+  m_arguments.perMember = {0, m_factor.blocks, schedule.updateBlocks, schedule.counterCount};
+  m_arguments.keptFront = symbolic.keptColumns > 0 ? symbolic.frontCount() - 1 : -1;
   m_arguments.sharedBlocksPerWarp = m_target.sharedBlocks / kFactorWarps;
   m_arguments.flags = static_cast<FactorFlags*>(m_flags.get());
   layout.addCopy(m_firstBuckets, schedule.firstBuckets);
@@ -30,16 +37,16 @@ void Factorizer::addTo(BufferLayout& layout, const FactorSchedule& schedule) {
   layout.addCopy(m_arguments.childTargets, schedule.childTargets);
   layout.addCopy(m_arguments.childSpans, schedule.childSpans);
   layout.add(m_arguments.entryMap.buckets, (m_bucketCount + 1) * sizeof(Bucket));
-  layout.addFilled(m_arguments.counters, schedule.counterCount * sizeof(int), 0);
-  layout.add(m_arguments.nextCounters, schedule.counterCount * sizeof(int));
-  layout.add(m_arguments.updates, static_cast<std::size_t>(schedule.updateBlocks) * m_target.blockBytes);
+  layout.addFilled(m_arguments.counters, m_arguments.counterCount * sizeof(int), 0);
+  layout.add(m_arguments.nextCounters, m_arguments.counterCount * sizeof(int));
+  layout.add(m_arguments.updates, members * schedule.updateBlocks * m_target.blockBytes);
 }
 
 void Factorizer::bind(const Pattern& pattern, const SparseView& source) {
   m_pattern = nullptr;
   StoredEntries& entries = m_arguments.pattern = pattern.entries();
   EntryMap& map = m_arguments.entryMap;
-  const bool inPlace = source.onDevice && !source.wideIndices;
+  const bool inPlace = source.onDevice && source.offsets != nullptr && !source.wideIndices;
   BufferLayout layout;
   layout.addCopy(entries.offsets, inPlace ? source.offsets : entries.offsets, (entries.size + 1) * sizeof(int));
   layout.addCopy(entries.indices, inPlace ? source.indices : entries.indices, entries.count * sizeof(int));
@@ -60,20 +67,21 @@ void Factorizer::bind(const Pattern& pattern, const SparseView& source) {
   m_pattern = &pattern;
 }
 
-void Factorizer::takeOperands(const SparseView& matrix) {
-  const std::size_t valueBytes = m_pattern->storedCount() * bytesOf(m_factor.scalar);
+void Factorizer::takeOperands(const SparseView& matrix, std::int64_t valueStride) {
+  const std::int64_t count = m_pattern->storedCount();
   m_arguments.userOffsets = matrix.onDevice ? matrix.offsets : nullptr;
   m_arguments.userIndices = matrix.indices;
   m_arguments.wideIndices = matrix.wideIndices;
   m_arguments.values = matrix.values;
+  m_arguments.perMember.values = matrix.onDevice ? valueStride : count;
   if (matrix.onDevice) {
-    requireDeviceMemory(matrix.offsets, "the offsets");
-    if (valueBytes == 0) return;
-    requireDeviceMemory(matrix.indices, "the column indices");
+    if (matrix.offsets != nullptr) requireDeviceMemory(matrix.offsets, "the offsets");
+    if (count == 0) return;
+    if (matrix.offsets != nullptr) requireDeviceMemory(matrix.indices, "the column indices");
     requireDeviceMemory(matrix.values, "the values");
   } else {
-    m_context.reserve(m_values, valueBytes);
-    runtime::copy(m_values.get(), matrix.values, valueBytes, m_context.stream());
+    m_context.reserve(m_values, count * m_factor.members * bytesOf(m_factor.scalar));
+    m_context.copyColumns(m_values.get(), count, matrix.values, valueStride, count, m_factor.members, m_factor.scalar);
     m_arguments.values = m_values.get();
   }
 }
@@ -81,15 +89,16 @@ void Factorizer::takeOperands(const SparseView& matrix) {
 void Factorizer::launch(int firstTask, const FactorLaunch& part, int chores) const {
   FactorArguments arguments = m_arguments;
   arguments.tasks += firstTask;
-  arguments.taskCount = part.endTask - firstTask;
+  arguments.taskCount = (part.endTask - firstTask) * m_factor.members;
   arguments.ticketCount = arguments.taskCount + chores;
   arguments.factor.windowStart = part.windowStart;
   m_context.launch(factorKernel(m_factor.scalar, m_target.tallTiles),
-                   std::min(m_target.residentBlocks, arguments.ticketCount), factorSharedBytes(m_target), arguments);
+                   std::min(m_residentBlocks, arguments.ticketCount), factorSharedBytes(m_target), arguments);
 }
 
 /// Most factorizations have only one launch. Returns the first task for the last: none is left after a bad pivot.
-int Factorizer::launchAllButLast() const {
+int Factorizer::launchAllButLast(const ProgressCallback* progress) const {
+  ProgressMeter meter(progress, Progress::Factorization, sizeOf(m_launches));
   int firstTask = 0;
   for (auto part = m_launches.begin(); part + 1 != m_launches.end(); ++part) {
     launch(std::exchange(firstTask, part->endTask), *part, 0);
@@ -100,28 +109,42 @@ int Factorizer::launchAllButLast() const {
     }
     runtime::fill(m_arguments.counters + kTicketCounter, 0, sizeof(int), m_context.stream());
     runtime::synchronize(m_context.stream());
-    if (m_arguments.flags->badPivot != 0) return m_launches.back().endTask;
+    if (m_arguments.flags->badPivot != 0 && m_factor.members == 1) return m_launches.back().endTask;
+    try {
+      meter.advance(1);
+    } catch (...) {
+      runtime::fill(m_arguments.counters, 0, m_arguments.counterCount * sizeof(int), m_context.stream());
+      throw;
+    }
   }
   return firstTask;
 }
 
-FactorOutcome Factorizer::factorize(const SparseView& matrix, double shift) {
-  takeOperands(matrix);
-  m_arguments.shift = shift;
+FactorOutcome Factorizer::factorize(const SparseView& matrix, const FactorSettings& settings) {
+  takeOperands(matrix, settings.valueStride);
+  m_arguments.shift = settings.shift;
+  m_arguments.diagonalScale = settings.diagonalScale;
   FactorFlags& flags = *m_arguments.flags = {};
   const int choreItems = std::max({m_arguments.counterCount, m_pattern->size() + 1, m_pattern->storedCount()});
-  launch(launchAllButLast(), m_launches.back(), divideUp(choreItems, kFactorChoreItems));
+  launch(launchAllButLast(settings.progress), m_launches.back(), divideUp(choreItems, kFactorChoreItems));
   const int* usedCounters = m_arguments.counters;
   std::swap(m_arguments.counters, m_arguments.nextCounters);
-  const bool matchesOnHost = matrix.onDevice || m_pattern->matches(matrix);
+  const bool matchesOnHost = matrix.onDevice || matrix.offsets == nullptr || m_pattern->matches(matrix);
   runtime::synchronize(m_context.stream());
 
   if (!matchesOnHost || flags.otherPattern != 0) return {FactorOutcome::kOtherPattern};
   if (flags.badPivot == 0) return {FactorOutcome::kFactored};
-  int fromEnd = 0;
-  runtime::copy(&fromEnd, usedCounters + kFailureCounter, sizeof fromEnd, m_context.stream());
+  return {FactorOutcome::kBadPivot, badColumns(usedCounters)};
+}
+
+Array<int> Factorizer::badColumns(const int* counters) const {
+  const int stride = m_arguments.perMember.counters;
+  Array<int> copy((m_factor.members - 1) * stride + 1);
+  runtime::copy(copy.data(), counters + kFailureCounter, copy.size() * sizeof(int), m_context.stream());
   runtime::synchronize(m_context.stream());
-  return {FactorOutcome::kBadPivot, m_factor.size - fromEnd};
+  Array<int> columns;
+  for (int k = 0; k < sizeOf(copy); k += stride) columns.push_back(copy[k] == 0 ? -1 : m_factor.size - copy[k]);
+  return columns;
 }
 
 }  // namespace cufactor::gpu

@@ -19,18 +19,20 @@ class Factorizer {
   Factorizer(Context& context, const DeviceFactor& factor, const Target& target);
 
   /// Asks for its part of the plan and its scratch space. The layout must be placed before any other call.
-  void addTo(BufferLayout& layout, const FactorSchedule& schedule);
+  void addTo(BufferLayout& layout, const SymbolicFactor& symbolic, const FactorSchedule& schedule);
   void bind(const Pattern& pattern, const SparseView& source);
-  FactorOutcome factorize(const SparseView& matrix, double shift);
+  FactorOutcome factorize(const SparseView& matrix, const FactorSettings& settings);
 
  private:
-  void takeOperands(const SparseView& matrix);
+  void takeOperands(const SparseView& matrix, std::int64_t valueStride);
   void launch(int firstTask, const FactorLaunch& part, int chores) const;
-  int launchAllButLast() const;
+  int launchAllButLast(const ProgressCallback* progress) const;
+  Array<int> badColumns(const int* counters) const;
 
   Context& m_context;
   const DeviceFactor& m_factor;
   Target m_target;
+  int m_residentBlocks;
   MappedBuffer m_flags;
   Array<FactorLaunch> m_launches;
   FactorArguments m_arguments{};

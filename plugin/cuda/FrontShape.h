@@ -1,6 +1,8 @@
 // How a front is cut into blocks and tiles. The schedule and the kernels share this.
 #pragma once
 
+#include <cstdint>
+
 #include "support/Shared.h"
 #include "symbolic/Front.h"
 
@@ -53,6 +55,11 @@ struct FrontShape {
   /// The front's part of L is stored by block rows: a triangle, then a rectangle. This is where a row starts.
   CUFACTOR_SHARED int factorRow(int blockRow) const {
     return blockRow < pivotBlocks ? triangle(blockRow) : triangle(pivotBlocks) + (blockRow - pivotBlocks) * pivotBlocks;
+  }
+  /// Where an entry of the lower triangle lies in the front's part of L. `row` is without padding.
+  CUFACTOR_SHARED std::int64_t factorEntry(int row, int column) const {
+    const int padded = paddedRow(row);
+    return std::int64_t{factorRow(padded >> 3)} * kBlockEntries + ((padded & 7) * kBlockSize + entryColumnOffset(column));
   }
   CUFACTOR_SHARED int factorBlocks() const { return factorRow(blocks()); }
 };

@@ -8,6 +8,7 @@
 #include "cuda/Runtime.h"
 #include "cuda/Tasks.h"
 #include "support/StoredEntries.h"
+#include "symbolic/RefinementStep.h"
 
 namespace cufactor::gpu {
 
@@ -34,9 +35,17 @@ struct FactorFlags {
 /// The blocks with a ticket past the tasks compare this many indices each, and clear this many counters.
 constexpr int kFactorChoreItems = 4096;
 
+/// How far apart the members of a batch lie.
+struct MemberStrides {
+  std::int64_t values;
+  int factorBlocks;
+  int updateBlocks;
+  int counters;
+};
+
 struct FactorArguments {
   const FactorTask* tasks;
-  int taskCount;
+  int taskCount;  ///< Times the members.
   int ticketCount;
   int sharedBlocksPerWarp;
   const PlacedFront* fronts;
@@ -51,6 +60,10 @@ struct FactorArguments {
   bool wideIndices;
   const void* values;
   double shift;
+  double diagonalScale;
+  int keptFront;  ///< It is tiled, and is stored as it was assembled; or -1.
+  int members;
+  MemberStrides perMember;
 
   FactorMemory factor;
   void* updates;
@@ -58,6 +71,12 @@ struct FactorArguments {
   int* nextCounters;  ///< To be cleared for the next run.
   int counterCount;
   FactorFlags* flags;
+};
+
+/// The factorization's tasks in reverse. `factor` receives the inverse, and each front waits for its parent's
+/// `parentCounter`, which counts that parent's own tasks here.
+struct InverseArguments : FactorArguments {
+  FactorMemory source;  ///< L.
 };
 
 /// A solve takes one right-hand side, or groups of this many.
@@ -77,11 +96,12 @@ struct SolveArguments {
   int choresPerGroup;
   int groups;
   int size;
-  const int* permutation;
+  const int* permutation;  ///< Null for the identity.
   const int* rows;
   const int* slotOfRow;    ///< For each update row, the slot through which it goes to the parent.
   const int* slotOffsets;  ///< For each row of each front, its first slot.
   FactorMemory factor;
+  int factorBlocksPerGroup;  ///< In a batch, each member is a group.
 
   /// For each group: the forward result, the solution, and the slots. Between solves, all are empty but the solution.
   void* mailboxes;
@@ -106,12 +126,27 @@ struct EntryMapArguments {
   EntryMap entryMap;  ///< The buckets start as zeros, and one more follows them, for the total.
 };
 
-struct DiagonalArguments {
+/// For the kernels that reach single entries of L, or of the inverse in its place.
+struct AccessArguments {
+  enum Job : int {
+    kDiagonal,     ///< To `values`, as doubles; an item is a column of a member.
+    kListEntries,  ///< An item is a lane of a column.
+    kTakeKept,     ///< Moves the last front to `values` in full, and leaves an identity; likewise.
+    kLookUp,       ///< An item is an entry of `query`.
+  };
+
+  Job job;
   int size;
-  const int* frontOfColumn;
+  std::int64_t items;
+  FrontIndex index;
   const PlacedFront* fronts;
   FactorMemory factor;
-  double* diagonal;
+  int factorBlocksPerMember;
+  void* values;
+  int* rows;
+  int* columns;
+  const std::int64_t* firstEntries;  ///< Of each front.
+  detail::EntryQuery query;
 };
 
 /// Four stages of 1 KB for each block row of both operands.
@@ -120,8 +155,11 @@ constexpr int productSharedBytes(int tileRows) { return 4 * (tileRows + 1) * kTi
 /// `tallTiles` is for double only.
 Kernel<FactorArguments> factorKernel(detail::ScalarType scalar, bool tallTiles);
 Kernel<SolveArguments> solveKernel(detail::ScalarType scalar, bool grouped);
-/// These two take a thread an item.
+Kernel<InverseArguments> inverseKernel(detail::ScalarType scalar);
+/// These take a thread an item.
 Kernel<EntryMapArguments> entryMapKernel();
-Kernel<DiagonalArguments> diagonalKernel(detail::ScalarType scalar);
+Kernel<AccessArguments> accessKernel(detail::ScalarType scalar);
+Kernel<SolveArguments> forwardResultKernel(detail::ScalarType scalar, bool grouped);
+Kernel<RefinementStep> refinementKernel();
 
 }  // namespace cufactor::gpu

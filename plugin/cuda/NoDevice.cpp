@@ -16,6 +16,8 @@ Options onCurrentDevice(Options /*options*/) { throw Error(kReason); }
 
 std::unique_ptr<Executor> makeExecutor(const Job& /*job*/, const Options& /*options*/) { throw Error(kReason); }
 
+std::unique_ptr<Workspace> makeWorkspace(const Options& /*options*/) { throw Error(kReason); }
+
 void download(const Options& /*options*/, void* /*to*/, const void* /*from*/, std::size_t /*bytes*/) {
   throw Error(kReason);
 }

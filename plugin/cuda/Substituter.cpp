@@ -24,16 +24,19 @@ Substituter::Substituter(Context& context, const DeviceFactor& factor, const Tar
 void Substituter::addTo(BufferLayout& layout, const SymbolicFactor& symbolic, const SolveSchedule& schedule) {
   m_arguments.size = symbolic.size();
   m_arguments.forwardTickets = schedule.forwardTickets;
+  m_arguments.factorBlocksPerGroup = m_factor.members > 1 ? m_factor.blocks : 0;
   m_launchEnds = schedule.launchEnds;
+  const std::int64_t members = m_factor.members;
+  checkedCount(2 * members * m_launchEnds.back(), "tasks in its batch");
   m_arguments.mailboxRows =
       checkedCount(std::int64_t{2} * symbolic.size() + sizeOf(symbolic.rows), "rows in all its fronts and solutions");
   layout.addCopy(m_arguments.tasks, schedule.tasks);
   layout.addCopy(m_arguments.permutation, symbolic.permutation);
   layout.addCopy(m_arguments.slotOfRow, schedule.slotOfRow);
   layout.addCopy(m_arguments.slotOffsets, schedule.slotOffsets);
-  layout.add(m_stagedColumn, symbolic.size() * std::max<std::size_t>(m_scalarBytes, sizeof(double)));
+  layout.add(m_stagedColumn, members * symbolic.size() * std::max<std::size_t>(m_scalarBytes, sizeof(double)));
   layout.addFilled(m_arguments.counters, sizeof(SolveCounters), 0);
-  layout.addFilled(m_arguments.mailboxes, m_arguments.mailboxRows * m_scalarBytes, kEmptyMailboxByte);
+  layout.addFilled(m_arguments.mailboxes, members * m_arguments.mailboxRows * m_scalarBytes, kEmptyMailboxByte);
 }
 
 void Substituter::solve(const SolveView& operands) {
@@ -41,7 +44,7 @@ void Substituter::solve(const SolveView& operands) {
     requireDeviceMemory(operands.b, "b");
     requireDeviceMemory(operands.x, "x");
   }
-  forEachPass(operands, reserveForPass(operands), m_scalarBytes,
+  forEachPass(operands, m_factor.members > 1 ? m_factor.members : reserveForPass(operands), m_scalarBytes,
               [&](const SolveView& pass) { pass.onDevice ? launch(pass) : solveFromHost(pass); });
   if (!operands.onDevice || runtime::differsByThread(m_context.stream())) runtime::synchronize(m_context.stream());
 }
@@ -70,7 +73,7 @@ int Substituter::reserveForPass(const SolveView& operands) {
 }
 
 void Substituter::launch(const SolveView& pass) {
-  const bool grouped = pass.cols > 1;
+  const bool grouped = pass.cols > m_factor.members;
   const int width = grouped ? kGroupColumns : 1;
   SolveArguments arguments = m_arguments;
   arguments.rows = m_factor.index.rows;
@@ -83,31 +86,41 @@ void Substituter::launch(const SolveView& pass) {
   arguments.x = pass.x;
   arguments.bStride = pass.bStride;
   arguments.xStride = pass.xStride;
-  int first = 0;
-  for (const int end : m_launchEnds) {
+  if (pass.inFactorOrder) arguments.permutation = nullptr;
+
+  const auto moveForwardResult = [&](int forwardTickets) {
+    arguments.forwardTickets = forwardTickets;
+    m_context.launchOver(forwardResultKernel(m_factor.scalar, grouped),
+                         std::int64_t{arguments.size} * divideUp(width, 2), arguments);
+  };
+  const int turn = m_arguments.forwardTickets;
+  if (pass.sweeps == Sweeps::Backward) moveForwardResult(0);
+  launchTickets(arguments, grouped, pass.sweeps == Sweeps::Backward ? turn : 0,
+                pass.sweeps == Sweeps::Forward ? turn : m_launchEnds.back());
+  if (pass.sweeps == Sweeps::Forward) moveForwardResult(turn);
+}
+
+void Substituter::launchTickets(SolveArguments arguments, bool grouped, int first, int last) const {
+  for (const int launchEnd : m_launchEnds) {
+    const int end = std::min(launchEnd, last);
+    if (end <= first) continue;
+    arguments.tasks = m_arguments.tasks + std::ptrdiff_t{kSolveWarps} * first;
+    arguments.forwardTickets = m_arguments.forwardTickets - first;
     arguments.taskTickets = end - std::exchange(first, end);
     const int tickets = (arguments.choresPerGroup + arguments.taskTickets) * arguments.groups;
     m_context.launch(solveKernel(m_factor.scalar, grouped), std::min(grouped ? m_groupBlocks : m_singleBlocks, tickets),
                      m_sharedBytes, arguments);
-    arguments.tasks += std::ptrdiff_t{kSolveWarps} * arguments.taskTickets;
-    arguments.forwardTickets -= arguments.taskTickets;
     arguments.choresPerGroup = 0;
   }
 }
 
 void Substituter::solveFromHost(const SolveView& pass) {
-  const auto copyColumns = [&](void* to, std::int64_t toStride, const void* from, std::int64_t fromStride) {
-    const std::int64_t together = toStride == fromStride ? pass.cols : 1;
-    for (std::int64_t column = 0; column < pass.cols; column += together) {
-      runtime::copy(static_cast<char*>(to) + column * toStride * m_scalarBytes,
-                    static_cast<const char*>(from) + column * fromStride * m_scalarBytes,
-                    together * pass.rows * m_scalarBytes, m_context.stream());
-    }
-  };
-  void* staged = pass.cols == 1 ? m_stagedColumn : m_stagedColumns.get();
-  copyColumns(staged, pass.rows, pass.b, pass.bStride);
-  launch({staged, staged, pass.rows, pass.rows, pass.rows, pass.cols, true});
-  copyColumns(pass.x, pass.xStride, staged, pass.rows);
+  SolveView staged = pass;
+  staged.b = staged.x = pass.cols == m_factor.members ? m_stagedColumn : m_stagedColumns.get();
+  staged.bStride = staged.xStride = pass.rows;
+  m_context.copyColumns(staged.x, pass.rows, pass.b, pass.bStride, pass.rows, pass.cols, m_factor.scalar);
+  launch(staged);
+  m_context.copyColumns(pass.x, pass.xStride, staged.x, pass.rows, pass.rows, pass.cols, m_factor.scalar);
 }
 
 }  // namespace cufactor::gpu

@@ -17,12 +17,13 @@ class Substituter {
   /// other call.
   void addTo(BufferLayout& layout, const SymbolicFactor& symbolic, const SolveSchedule& schedule);
   void solve(const SolveView& operands);
-  /// Device memory for a column of doubles or scalars on its way from or to the host.
+  /// Device memory for a column of doubles or scalars for each member, on its way from or to the host.
   void* stagedColumn() const { return m_stagedColumn; }
 
  private:
   int reserveForPass(const SolveView& operands);
   void launch(const SolveView& pass);
+  void launchTickets(SolveArguments arguments, bool grouped, int first, int last) const;
   void solveFromHost(const SolveView& pass);
 
   Context& m_context;

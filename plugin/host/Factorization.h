@@ -8,9 +8,16 @@
 #include "host/DenseFront.h"
 #include "host/EntryMap.h"
 #include "host/HostFactor.h"
+#include "support/ProgressMeter.h"
 #include "symbolic/Executor.h"
 
 namespace cufactor {
+
+/// In simple steps, roughly.
+inline double factorCost(const Front& front) {
+  const double height = front.height();
+  return 200 + height * height * (1 + front.pivots / 16.0);
+}
 
 template <class Scalar>
 class HostFactorization {
@@ -21,20 +28,22 @@ class HostFactorization {
     const HostEntryMap& entries;
     const Scalar* values;
     const int* duplicates;
-    RealOf<Scalar> shift;
+    const FactorSettings& settings;
+    Scalar* kept;  ///< Receives the Schur complement.
   };
 
   HostFactorization(HostFactor<Scalar>& factor, const Input& input)
       : m_factor(factor), m_symbolic(factor.symbolic()), m_input(input), m_updates(m_symbolic.frontCount()) {}
 
-  FactorOutcome run(const TreeTraversal& traversal) {
+  /// Returns the column of a bad pivot, or -1.
+  int run(const TreeTraversal& traversal, ProgressMeter& meter) {
     traversal.bottomUp([&] {
       return [&](int front) {
         if (m_badColumn.load(std::memory_order_relaxed) < 0) factorFront(front);
+        meter.advance(factorCost(m_symbolic.fronts[front]));
       };
     });
-    if (m_badColumn >= 0) return {FactorOutcome::kBadPivot, m_badColumn};
-    return {FactorOutcome::kFactored};
+    return m_badColumn;
   }
 
  private:
@@ -52,6 +61,7 @@ class HostFactorization {
     parallelFor(front.pivots, 1 + 4 * kParallelGrain / front.height(),
                 [&](int pivot) { loadColumn(front, pivot, panel.column(pivot)); });
     for (const int child : children) addUpdate(child, 0, columnsInPanel(child), panel, 0);
+    if (m_symbolic.keptColumns > 0 && index == m_symbolic.frontCount() - 1) return takeKept(panel);
     if (const int good = DenseFront<Scalar>(front, panel, update).eliminate(); good < front.pivots) {
       m_badColumn = front.firstPivot + good;
       return;
@@ -63,6 +73,16 @@ class HostFactorization {
     }
   }
 
+  void takeKept(Matrix panel) const {
+    const Matrix kept{m_input.kept, m_symbolic.keptColumns};
+    for (int column = 0; column < m_symbolic.keptColumns; ++column) {
+      for (int row = column; row < m_symbolic.keptColumns; ++row) {
+        kept(column, row) = conjugate(panel(row, column));
+        kept(row, column) = std::exchange(panel(row, column), row == column ? 1 : 0);
+      }
+    }
+  }
+
   void loadColumn(const Front& front, int pivot, Scalar* column) const {
     std::fill(column + pivot, column + front.height(), Scalar(0));
     for (const HostEntryMap::Entry entry : m_input.entries.column(front.firstPivot + pivot)) {
@@ -70,7 +90,9 @@ class HostFactorization {
       column[entry.row] = entry.source < 0 ? conjugate(value) : value;
     }
     // A diagonal entry's imaginary part counts only if it is not finite.
-    column[pivot] = std::real(column[pivot]) + 0 * std::imag(column[pivot]) + m_input.shift;
+    using Real = RealOf<Scalar>;
+    column[pivot] = std::real(column[pivot]) * static_cast<Real>(m_input.settings.diagonalScale) +
+                    0 * std::imag(column[pivot]) + static_cast<Real>(m_input.settings.shift);
   }
 
   /// Adds columns of a child's update to `target`, whose corner is row and column `corner` of the parent.

@@ -30,12 +30,15 @@ class HostSubstitution {
     const auto* b = static_cast<const Scalar*>(m_operands.b);
     auto* x = static_cast<Scalar*>(m_operands.x);
     forEachUnknown([&](int row, int col, Scalar& z) { z = conjugate(b[row + col * m_operands.bStride]); });
-    if (m_width == 1) {
-      traversal.bottomUp([&] { return [&](int front) { forwardOne(front); }; });
-      traversal.topDown([&] { return [&](int front) { backwardOne(front); }; });
-    } else {
-      traversal.bottomUp([&] { return [&](int front) { forward(front); }; });
-      traversal.topDown([&] { return [&, known = Array<Scalar>()](int front) mutable { backward(front, known); }; });
+    if (m_operands.sweeps != Sweeps::Backward) {
+      traversal.bottomUp([&] { return [&](int front) { m_width == 1 ? forwardOne(front) : forward(front); }; });
+    }
+    if (m_operands.sweeps != Sweeps::Forward) {
+      traversal.topDown([&] {
+        return [&, known = Array<Scalar>()](int front) mutable {
+          m_width == 1 ? backwardOne(front) : backward(front, known);
+        };
+      });
     }
     forEachUnknown([&](int row, int col, Scalar& z) { x[row + col * m_operands.xStride] = conjugate(z); });
   }
@@ -44,7 +47,7 @@ class HostSubstitution {
   template <class Visit>
   void forEachUnknown(const Visit& visit) const {
     parallelFor(m_symbolic.size(), 1 + 2 * kParallelGrain / m_width, [&](int row) {
-      Scalar* unknowns = m_unknowns.column(m_symbolic.positions[row]);
+      Scalar* unknowns = m_unknowns.column(m_operands.inFactorOrder ? row : m_symbolic.positions[row]);
       for (int col = 0; col < m_width; ++col) visit(row, col, unknowns[col]);
     });
   }

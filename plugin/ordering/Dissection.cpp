@@ -9,6 +9,7 @@
 #include "ordering/Bisection.h"
 #include "ordering/MinimumDegree.h"
 #include "support/Parallel.h"
+#include "support/ProgressMeter.h"
 
 namespace cufactor {
 namespace {
@@ -27,10 +28,13 @@ Cut cutOffHubs(const Graph& graph) {
   return cut;
 }
 
+/// In vertices, over all levels.
+double workBelow(int size) { return size * (2 + std::log2(std::max(1.0, 1.0 * size / kLeafSize))); }
+
 class Dissector {
  public:
-  explicit Dissector(const Graph& graph)
-      : m_graph(graph), m_pieceSize(std::max(500, graph.size() / kPieceCount)), m_localIndex(graph.size()) {
+  Dissector(const Graph& graph, const ProgressCallback* progress)
+      : m_graph(graph), m_meter(progress, Progress::Analysis, workBelow(graph.size())), m_pieceSize(std::max(500, graph.size() / kPieceCount)), m_localIndex(graph.size()) {
     m_result.order.vertices.resize(graph.size());
   }
 
@@ -66,6 +70,7 @@ class Dissector {
   /// `hierarchy` is the region's own, or null for a leaf.
   void order(Region& region, std::shared_ptr<Hierarchy> hierarchy) {
     const int size = sizeOf(region.vertices);
+    m_meter.advance(0);
     if (size <= m_pieceSize) startPiece(region);
     if (size <= kLeafSize || hierarchy->graph(0).edgeCount == 0) return orderLeaf(region);
 
@@ -74,6 +79,7 @@ class Dissector {
     if (region.depth == 0 && hierarchy->levels() > 2) {
       m_result.meshLike = hierarchy->graph(2).edgeCount <= kIrregularSurvival * hierarchy->graph(0).edgeCount;
     }
+    m_meter.advance(size);
     // Refusing lopsided cuts also keeps the recursion's depth logarithmic.
     const PartWeights& weights = bisection.cut.weights;
     if (std::min(weights[kLeft], weights[kRight]) <= hierarchy->graph(0).totalWeight / 50) return orderLeaf(region);
@@ -114,6 +120,7 @@ class Dissector {
   void orderLeaf(Region& region) {
     startPiece(region);
     orderPart(m_graph, region.vertices, m_localIndex, m_result.order.vertices.data() + region.first);
+    m_meter.advance(sizeOf(region.vertices));
   }
 
   void startPiece(Region& region) {
@@ -124,6 +131,7 @@ class Dissector {
   }
 
   const Graph& m_graph;
+  ProgressMeter m_meter;
   int m_pieceSize;
   Array<int> m_localIndex;
   std::mutex m_mutex;
@@ -132,6 +140,6 @@ class Dissector {
 
 }  // namespace
 
-Dissection dissect(const Graph& graph) { return Dissector(graph).run(); }
+Dissection dissect(const Graph& graph, const ProgressCallback* progress) { return Dissector(graph, progress).run(); }
 
 }  // namespace cufactor

@@ -1,6 +1,8 @@
 // Parallel nested dissection. Seeds come from positions, never from threads, so any thread count gives one order.
 #pragma once
 
+#include <cufactor/Options.h>
+
 #include "ordering/Graph.h"
 
 namespace cufactor {
@@ -11,6 +13,6 @@ struct Dissection {
   bool meshLike = true;
 };
 
-Dissection dissect(const Graph& graph);
+Dissection dissect(const Graph& graph, const ProgressCallback* progress = nullptr);
 
 }  // namespace cufactor

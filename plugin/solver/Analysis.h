@@ -1,40 +1,52 @@
-// From a pattern to an executor: chooses the ordering and the back end.
+// A symbolic factor, and the executor that holds its values.
 #pragma once
-
-#include <cufactor/Options.h>
 
 #include <memory>
 #include <vector>
 
-#include "ordering/CholmodOrdering.h"
+#include "solver/Choice.h"
 #include "symbolic/Executor.h"
 #include "symbolic/SymbolicFactor.h"
 
 namespace cufactor {
 
-/// The options with CUFACTOR_BACKEND applied, and `Cuda` for device input unless the host is forced. They name their
-/// device if the call needs one, and throw if that is not usable.
-Options resolveOptions(Options options, bool deviceInput);
-
 class Analysis {
  public:
-  /// `options` come from resolveOptions, and `source` is the view that the pattern was read from. The pattern is bound
-  /// to the executor on return.
-  Analysis(const Pattern& pattern, const SparseView& source, ScalarType scalar, const Options& options,
-           CholmodCommon& cholmod);
+  /// What an analysis is made with. `options` come from resolveOptions.
+  struct Settings {
+    ScalarType scalar;
+    Options options;
+    Request request;
+  };
+
+  /// `source` is the view that the pattern was read from. The pattern is bound to the executor on return.
+  Analysis(const Pattern& pattern, const SparseView& source, Settings settings, CholmodCommon& cholmod,
+           const ProgressCallback* progress);
+  /// For a factor that will be written to the executor.
+  Analysis(SymbolicFactor symbolic, double nonZeros, double flops, Settings settings);
 
   /// `Cuda` or `Host`.
   Backend backend() const { return m_backend; }
-  const Options& options() const { return m_options; }
+  ScalarType scalar() const { return m_settings.scalar; }
+  const Options& options() const { return m_settings.options; }
+  int members() const { return m_settings.request.members; }
   const SymbolicFactor& symbolic() const { return m_symbolic; }
   Executor& executor() const { return *m_executor; }
   double nonZeros() const { return m_nonZeros; }
   double flops() const { return m_flops; }
   bool runsOn(Backend requested) const { return requested == Backend::Auto || requested == m_backend; }
-  bool wasOrderedBy(const CholmodCommon& cholmod) const { return cholmod.orderingSettings() == m_orderingSettings; }
+  bool answers(const Request& request, const CholmodCommon& cholmod) const {
+    return request == m_settings.request && cholmod.orderingSettings() == m_orderingSettings;
+  }
 
  private:
-  Options m_options;
+  /// Calls `plan()`, which makes the executor, and again for the host if the GPU was only a choice and is too small.
+  template <class Plan>
+  void planWithRetreat(const Plan& plan);
+  std::unique_ptr<Executor> makeExecutor(ScalarType scalar, const Pattern* pattern, const SparseView& source,
+                                         std::size_t heldBytes) const;
+
+  Settings m_settings;
   Backend m_backend = Backend::Host;
   std::vector<double> m_orderingSettings;
   double m_nonZeros = 0;

@@ -12,6 +12,8 @@ namespace cufactor::cost {
 
 /// Below this many entries the host nearly always wins, so the analysis starts out for the host.
 constexpr int kFewEntries = 20000;
+/// With a factor from a file, the host solves as fast below this many entries.
+constexpr double kFewFactorEntries = 2e5;
 /// A host that needs less than this for a factorization keeps it: the most that a GPU could save would take thousands
 /// of rounds to repay the start of CUDA.
 constexpr double kNegligibleSeconds = 5e-4;
@@ -24,8 +26,8 @@ inline double hostSeconds(const EliminationTree& tree, int threads) {
 }
 
 /// The launch, the chain of dependent columns, the small fronts and the large.
-inline double gpuSeconds(const EliminationTree& tree) {
-  return 3e-5 + 3e-7 * longestChain(tree) + 3e-11 * tree.nonZeros + tree.flops / 3e13;
+inline double gpuSeconds(const EliminationTree& tree, int members = 1) {
+  return 3e-5 + 3e-7 * longestChain(tree) + members * (3e-11 * tree.nonZeros + tree.flops / 3e13);
 }
 
 /// Whether no other order could gain much on a GPU. A dense block of the tallest column's size is a chain in any order.
@@ -34,8 +36,8 @@ inline bool isChainShort(const EliminationTree& tree) {
 }
 
 /// Of the values, a right-hand side and a solution, through pageable memory.
-inline double transferSeconds(const Pattern& pattern) {
-  return 5e-5 + 1e-9 * (pattern.storedCount() + 2.0 * pattern.size());
+inline double transferSeconds(const Pattern& pattern, int members) {
+  return 5e-5 + 1e-9 * members * (pattern.storedCount() + 2.0 * pattern.size());
 }
 
 /// Whether a dissection is likely to repay its time on the host, where minimum degree has given `tree`. It saves about

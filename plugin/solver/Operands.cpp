@@ -11,13 +11,13 @@ Fetch fetchFrom(const Options& options) {
   return [options](void* to, const void* from, std::size_t bytes) { gpu::download(options, to, from, bytes); };
 }
 
-Array<char> downloadValues(const SparseView& matrix, int count, ScalarType scalar, const Options& options) {
+Array<char> downloadValues(const SparseView& matrix, std::int64_t count, ScalarType scalar, const Options& options) {
   Array<char> values(count * bytesOf(scalar));
   gpu::download(options, values.data(), matrix.values, values.size());
   return values;
 }
 
-FactorOutcome factorizeThroughHost(Executor& host, const Pattern& bound, const SparseView& matrix, double shift,
+FactorOutcome factorizeThroughHost(Executor& host, const Pattern& bound, const SparseView& matrix, const FactorSettings& settings,
                                    ScalarType scalar, const Options& options) {
   const Pattern pattern(matrix, fetchFrom(options));
   if (!(pattern == bound)) return {FactorOutcome::kOtherPattern};
@@ -28,7 +28,7 @@ FactorOutcome factorizeThroughHost(Executor& host, const Pattern& bound, const S
   copy.indices = pattern.indices().data();
   copy.values = values.data();
   copy.wideIndices = copy.onDevice = false;
-  return host.factorize(copy, shift);
+  return host.factorize(copy, settings);
 }
 
 void solveThroughHost(const SolveView& operands, ScalarType scalar, const Options& options,
@@ -40,7 +40,7 @@ void solveThroughHost(const SolveView& operands, ScalarType scalar, const Option
   forEachPass(operands, 1, scalarBytes, [&](const SolveView& column) {
     gpu::download(options, std::exchange(next, next + columnBytes), column.b, columnBytes);
   });
-  solveOnHost({copy.data(), copy.data(), operands.rows, operands.rows, operands.rows, operands.cols, false});
+  solveOnHost({copy.data(), copy.data(), operands.rows, operands.rows, operands.rows, operands.cols, false, operands.sweeps, operands.inFactorOrder});
   next = copy.data();
   forEachPass(operands, 1, scalarBytes, [&](const SolveView& column) {
     gpu::upload(options, column.x, std::exchange(next, next + columnBytes), columnBytes);

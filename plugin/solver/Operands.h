@@ -12,10 +12,10 @@ namespace cufactor {
 Fetch fetchFrom(const Options& options);
 
 /// The first `count` values of a device view.
-Array<char> downloadValues(const SparseView& matrix, int count, ScalarType scalar, const Options& options);
+Array<char> downloadValues(const SparseView& matrix, std::int64_t count, ScalarType scalar, const Options& options);
 
 /// Copies a device matrix for the host executor, to which `bound` is bound.
-FactorOutcome factorizeThroughHost(Executor& host, const Pattern& bound, const SparseView& matrix, double shift,
+FactorOutcome factorizeThroughHost(Executor& host, const Pattern& bound, const SparseView& matrix, const FactorSettings& settings,
                                    ScalarType scalar, const Options& options);
 /// Copies device operands for `solveOnHost`, and the solution back.
 void solveThroughHost(const SolveView& operands, ScalarType scalar, const Options& options,

@@ -23,15 +23,9 @@ SolverState::SolverState(ScalarType scalar, bool wideIndices, const Options& opt
   m_arena.emplace(static_cast<int>(std::min<std::size_t>(options.threads, allowed)));
 }
 
-template <class Work>
-void SolverState::withThreads(const Work& work) const {
-  m_arena ? m_arena->execute(work) : work();
-}
-
-/// Runs a phase that replaces the factor. Bad input becomes a status; any other failure is thrown as well.
-template <class Work>
-void SolverState::guarded(const Work& work) {
+void SolverState::guarded(const std::function<void()>& work) {
   m_hasFactor = m_solvedWithoutFactor = false;
+  m_badColumns.clear();
   report(Status::Success, {});
   try {
     withThreads(work);
@@ -86,7 +80,7 @@ void SolverState::compute(const SparseView& matrix) {
   guarded([&] {
     const Stopwatch watch;
     const Options options = resolveOptions(m_options, matrix.onDevice);
-    const bool reusable = m_analysis && m_analysis->runsOn(options.backend) && m_analysis->wasOrderedBy(m_cholmod);
+    const bool reusable = m_analysed && m_analysis && m_analysis->runsOn(options.backend) && m_analysis->answers(m_request, m_cholmod);
     m_analyzeSeconds = 0;
     if (reusable && m_bound == m_analysed && tryFactorize(matrix)) return;
     SharedPattern pattern = readPattern(matrix, options);
@@ -108,13 +102,17 @@ void SolverState::analyze(SharedPattern pattern, const SparseView& source, const
   lap("pattern");
   m_analysis.reset();  // its memory may be needed
   m_bound.reset();
-  m_analysed = pattern;
-  m_analysis = std::make_unique<Analysis>(*pattern, source, m_scalar, options, m_cholmod);
-  m_bound = std::move(pattern);
+  const Analysis::Settings settings{m_scalar, options, m_request};
+  adopt(std::make_unique<Analysis>(*pattern, source, settings, m_cholmod, &m_progress), pattern);
+  lap("freed");
+}
+
+void SolverState::adopt(std::unique_ptr<Analysis> analysis, SharedPattern pattern) {
+  m_analysis = std::move(analysis);
+  m_bound = m_analysed = std::move(pattern);
   cholmod().status = CHOLMOD_OK;
   cholmod().lnz = m_analysis->nonZeros();
   cholmod().fl = m_analysis->flops();
-  lap("freed");
 }
 
 void SolverState::bind(SharedPattern pattern, const SparseView& source) {
@@ -129,17 +127,26 @@ bool SolverState::tryFactorize(const SparseView& matrix) {
   if (matrix.onDevice && m_analysis->backend() == Backend::Host && m_analysis->options().backend != Backend::Host) {
     return false;
   }
+  return factorizeWithin(matrix);
+}
+
+/// Returns false if the executor finds another pattern.
+bool SolverState::factorizeWithin(const SparseView& matrix) {
   if (matrix.values == nullptr && m_bound->storedCount() > 0) throw InvalidInput("the matrix's values are null");
   const Stopwatch watch;
-  const FactorOutcome outcome = runExecutor(matrix);
+  FactorOutcome outcome = runExecutor(matrix);
   if (outcome.kind == FactorOutcome::kOtherPattern) return false;
   refuseWrongTriangle(matrix);
   m_factorizeSeconds = watch.seconds();
   m_hasFactor = outcome.kind == FactorOutcome::kFactored;
   if (!m_hasFactor) {
-    report(Status::NumericalIssue, "the matrix is not positive definite, or not finite: the pivot of row and column " +
-                                       std::to_string(m_analysis->symbolic().permutation[outcome.column]) +
-                                       " (counted from 0) is not a positive number; check the values, or use setShift");
+    m_badColumns = std::move(outcome.badColumns);
+    const auto bad = std::find_if(m_badColumns.begin(), m_badColumns.end(), [](int column) { return column >= 0; });
+    report(Status::NumericalIssue,
+           (m_badColumns.size() == 1 ? "the matrix" : "matrix " + std::to_string(bad - m_badColumns.begin())) +
+               " is not positive definite, or not finite: the pivot of row and column " +
+               std::to_string(m_analysis->symbolic().permutation[*bad]) +
+               " (counted from 0) is not a positive number; check the values, or use setShift");
   }
   return true;
 }
@@ -151,9 +158,9 @@ void SolverState::factorizeBound(const SparseView& matrix) {
 FactorOutcome SolverState::runExecutor(const SparseView& matrix) {
   if (m_bound->size() == 0) return {FactorOutcome::kFactored};
   if (matrix.onDevice && m_analysis->backend() == Backend::Host) {
-    return factorizeThroughHost(m_analysis->executor(), *m_bound, matrix, m_shift, m_scalar, m_analysis->options());
+    return factorizeThroughHost(m_analysis->executor(), *m_bound, matrix, m_settings, m_scalar, m_analysis->options());
   }
-  return m_analysis->executor().factorize(matrix, m_shift);
+  return m_analysis->executor().factorize(matrix, m_settings);
 }
 
 void SolverState::refuseWrongTriangle(const SparseView& matrix) const {
@@ -168,8 +175,11 @@ void SolverState::refuseWrongTriangle(const SparseView& matrix) const {
 void SolverState::solve(const SolveView& operands) const {
   if (!m_hasFactor) m_solvedWithoutFactor = true;
   if (operands.rows == 0 || operands.cols == 0) return;
+  m_hasFactor ? runSolve(operands) : fillSolutionWithNan(operands, m_scalar, m_analysis->options());
+}
+
+void SolverState::runSolve(const SolveView& operands) const {
   const Options& options = m_analysis->options();
-  if (!m_hasFactor) return fillSolutionWithNan(operands, m_scalar, options);
   const Stopwatch watch;
   const Executor& executor = m_analysis->executor();
   if (m_analysis->backend() == Backend::Cuda) {
@@ -189,11 +199,17 @@ double SolverState::rcond() const {
                        [&](const SolveView& operands) { solve(operands); });
 }
 
-double SolverState::logDeterminant() const {
-  if (!m_hasFactor) return std::numeric_limits<double>::quiet_NaN();
-  double sum = 0;
-  for (const double entry : m_analysis->executor().diagonal()) sum += std::log(entry);
-  return 2 * sum;
+std::vector<double> SolverState::logDeterminants() const {
+  std::vector<double> sums(m_request.members, std::numeric_limits<double>::quiet_NaN());
+  const bool someAreGood = m_hasFactor || m_badColumns.size() > 1;
+  const Array<double> diagonal = someAreGood ? m_analysis->executor().diagonal() : Array<double>();
+  for (int member = 0; member < m_request.members; ++member) {
+    if (statusOf(member) != Status::Success) continue;
+    const std::size_t size = m_analysis->symbolic().size();
+    sums[member] = 0;
+    for (std::size_t k = 0; k < size; ++k) sums[member] += 2 * std::log(diagonal[member * size + k]);
+  }
+  return sums;
 }
 
 Status SolverState::status() const {
@@ -211,7 +227,7 @@ Stats SolverState::stats() const {
   return {memory.storedEntries, static_cast<std::int64_t>(m_analysis->nonZeros()),
           m_analysis->flops(),  memory.peakDeviceBytes,
           memory.spilledBytes,  m_analyzeSeconds,
-          m_factorizeSeconds,   m_solveSeconds};
+          m_factorizeSeconds,   m_solveSeconds, memory.singlePrecision};
 }
 
 }  // namespace cufactor::detail

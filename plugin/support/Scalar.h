@@ -8,9 +8,13 @@
 
 namespace cufactor {
 
+using detail::DenseView;
+using detail::EntryQuery;
+using detail::FactorEntries;
 using detail::ScalarType;
 using detail::SolveView;
 using detail::SparseView;
+using detail::Sweeps;
 
 /// Calls `work` with a zero of the scalar type.
 template <class Work>

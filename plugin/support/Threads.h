@@ -1,4 +1,4 @@
-// The three loops that use TBB. ThreadSanitizer cannot see into TBB, so its tests put a twin in this header's place.
+// The calls of TBB. ThreadSanitizer cannot see into TBB, so its tests put a twin in this header's place.
 #pragma once
 
 #include <tbb/blocked_range.h>
@@ -14,6 +14,12 @@ struct OwnContext : tbb::task_group_context {
 };
 
 inline int count() { return tbb::this_task_arena::max_concurrency(); }
+
+/// While the calling thread waits for the loops in `work`, it takes up no other tasks. Those might want its locks.
+template <class Work>
+void isolated(const Work& work) {
+  tbb::this_task_arena::isolate(work);
+}
 
 template <class Work>
 void overRanges(int count, int grain, const Work& work) {

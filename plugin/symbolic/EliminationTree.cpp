@@ -174,7 +174,19 @@ EliminationTree eliminationTree(const MatrixGraph& matrix, const VertexOrder& or
   return tree;
 }
 
+void keepLastColumns(EliminationTree& tree, int count) {
+  const int first = tree.size() - count;
+  tree.keptColumns = count;
+  for (int& parent : tree.parents) parent = std::min(parent, first);
+  for (int column = first; column < tree.size(); ++column) {
+    tree.parents[column] = column + 1 < tree.size() ? column + 1 : -1;
+    tree.columnCounts[column] = tree.size() - column;
+  }
+  sumCounts(tree);
+}
+
 void sumCounts(EliminationTree& tree) {
+  tree.nonZeros = tree.flops = 0;
   for (const double count : tree.columnCounts) {
     tree.nonZeros += count;
     tree.flops += count * count;

@@ -19,11 +19,15 @@ struct EliminationTree {
   Array<int> columnCounts;                 ///< Entries in each column of L, the diagonal included.
   double nonZeros = 0;
   double flops = 0;
+  int keptColumns = 0;  ///< The last ones, which are to be one front of their own.
 
   int size() const { return sizeOf(permutation); }
 };
 
 EliminationTree eliminationTree(const MatrixGraph& matrix, const VertexOrder& order);
+
+/// Makes the last columns of an undivided tree a dense block, whose first is the parent of all subtrees below it.
+void keepLastColumns(EliminationTree& tree, int count);
 
 /// Sets `nonZeros` and `flops` from the column counts.
 void sumCounts(EliminationTree& tree);

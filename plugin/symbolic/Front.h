@@ -1,6 +1,8 @@
 // A front, and where a matrix entry lies in one. Host and kernels share this.
 #pragma once
 
+#include <cstdint>
+
 #include "support/Shared.h"
 #include "support/StoredEntries.h"
 
@@ -15,6 +17,14 @@ struct Front {
   int updateRows;
 
   CUFACTOR_SHARED int height() const { return pivots + updateRows; }
+  /// In the lower triangle of the columns before that one.
+  CUFACTOR_SHARED std::int64_t entriesBefore(int pivot) const {
+    return pivot * (std::int64_t{2} * height() - pivot + 1) / 2;
+  }
+  /// `rows` is SymbolicFactor::rows.
+  CUFACTOR_SHARED int rowOfFactor(int row, const int* rows) const {
+    return row < pivots ? firstPivot + row : rows[firstRow + row - pivots];
+  }
 };
 
 /// A place in the lower triangle of a front.
@@ -33,10 +43,15 @@ struct FrontIndex {
   const int* frontOfColumn;
 
   CUFACTOR_SHARED EntryPlace locate(const StoredEntries& entries, int outer, int entry) const {
-    const int outerPosition = positions[outer];
-    const int innerPosition = positions[entries.indices[entry]];
-    const int row = greater(outerPosition, innerPosition);
-    const int column = lesser(outerPosition, innerPosition);
+    const int inner = entries.indices[entry];
+    return entries.rowMajor ? place(outer, inner) : place(inner, outer);
+  }
+
+  CUFACTOR_SHARED EntryPlace place(int userRow, int userColumn) const {
+    const int rowPosition = positions[userRow];
+    const int columnPosition = positions[userColumn];
+    const int row = greater(rowPosition, columnPosition);
+    const int column = lesser(rowPosition, columnPosition);
     const int index = frontOfColumn[column];
     const Front front = fronts[index];
     int frontRow = row - front.firstPivot;
@@ -45,7 +60,7 @@ struct FrontIndex {
       const int below = countBelow(own, front.updateRows, row);
       frontRow = below < front.updateRows && own[below] == row ? front.pivots + below : -1;
     }
-    return {index, frontRow, column - front.firstPivot, row != (entries.rowMajor ? outerPosition : innerPosition)};
+    return {index, frontRow, column - front.firstPivot, row != rowPosition};
   }
 };
 

@@ -40,6 +40,8 @@ class Merger {
     return node.into >= 0 ? node.start : node.start + node.pivots + m_policy.frontLatency;
   }
 
+  bool isKept(int column) const { return column >= m_tree.size() - m_tree.keptColumns; }
+
   void reset(int column) { m_nodes[column] = {-1, -1, 1, 0, 0, -1, 0, 0}; }
   void linkToParent(int column) {
     m_nodes[column].nextSibling = std::exchange(m_nodes[m_tree.parents[column]].firstChild, column);
@@ -49,7 +51,7 @@ class Merger {
   bool continuesInParent(int column) const {
     const int parent = m_tree.parents[column];
     return parent >= 0 && updateRows(column) == m_tree.columnCounts[parent] && m_nodes[parent].firstChild == column &&
-           m_nodes[column].nextSibling < 0;
+           m_nodes[column].nextSibling < 0 && isKept(column) == isKept(parent);
   }
 
   void mergeAll() {
@@ -77,7 +79,7 @@ class Merger {
     int bundle = -1;
     for (const int column : m_upper) {
       visit(column, children);
-      if (m_tree.parents[column] >= 0 || m_nodes[column].fronts > 0) continue;
+      if (m_tree.parents[column] >= 0 || m_nodes[column].fronts > 0 || isKept(column)) continue;
       if (bundle >= 0 && m_nodes[bundle].pivots + m_nodes[column].pivots <= kRootBundlePivots) absorb(bundle, column);
       bundle = column;
     }
@@ -119,7 +121,7 @@ class Merger {
       const double zeros = newZeros(child) + node.zeros + below.zeros;
       const double pivots = node.pivots + below.pivots;
       const double zeroLimit = m_policy.zerosPerFront + m_policy.zeroShare * pivots * (pivots / 2 + updateRows(group));
-      if (price(child) <= m_policy.zerosPerMerge && zeros <= std::min(zeroLimit, 1e9) &&
+      if (!isKept(group) && price(child) <= m_policy.zerosPerMerge && zeros <= std::min(zeroLimit, 1e9) &&
           below.pivots + std::max(others, below.start) - std::max(others, finish(child)) <= m_policy.pathSlack) {
         node.zeros = static_cast<int>(zeros);
         absorb(child, group);

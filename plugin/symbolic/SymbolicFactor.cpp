@@ -84,6 +84,7 @@ SymbolicFactor symbolicFactor(const EliminationTree& tree, const MergePolicy& po
   Supernodes supernodes = findSupernodes(tree, policy);
   SymbolicFactor factor;
   factor.fronts = std::move(supernodes.fronts);
+  factor.keptColumns = tree.keptColumns;
   const int size = tree.size();
   Array<int> oldColumn(size);
   factor.permutation.resize(size);
@@ -109,6 +110,12 @@ SymbolicFactor symbolicFactor(const EliminationTree& tree, const MergePolicy& po
       factor.tree, [&](int front) { return 8.0 * factor.fronts[front].height(); }, kParallelGrain);
   traversal.bottomUp([&] { return RowCollector(factor, tree, supernodes.newColumn, oldColumn); });
   return factor;
+}
+
+Array<std::int64_t> SymbolicFactor::firstEntries() const {
+  Array<std::int64_t> first(fronts.size() + 1, 0);
+  for (int k = 0; k < frontCount(); ++k) first[k + 1] = first[k] + fronts[k].entriesBefore(fronts[k].pivots);
+  return first;
 }
 
 bool SymbolicFactor::covers(const Pattern& pattern) const {

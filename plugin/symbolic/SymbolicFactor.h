@@ -20,12 +20,26 @@ struct SymbolicFactor {
   FrontTree tree;
   Array<int> rows;          ///< Each front's update rows, rising.
   Array<int> rowsInParent;  ///< For each of `rows`, its row within the parent's front; rising too.
+  int keptColumns = 0;      ///< If any, they are the last front, which is assembled but not eliminated.
 
   int size() const { return sizeOf(permutation); }
   int frontCount() const { return sizeOf(fronts); }
   FrontIndex index() const { return {fronts.data(), rows.data(), positions.data(), frontOfColumn.data()}; }
   Span<const int> rowsOf(int front) const { return partOf(rows, front); }
   Span<const int> rowsInParentOf(int front) const { return partOf(rowsInParent, front); }
+
+  /// For each front, the entries in the lower triangles of those before it; and last all of them.
+  Array<std::int64_t> firstEntries() const;
+  /// Calls `visit(front, pivot, entries of L before that column)` on many threads.
+  template <class Visit>
+  void forEachColumn(const Visit& visit) const {
+    const Array<std::int64_t> first = firstEntries();
+    parallelFor(size(), grainFor(size(), first.back()), [&](int column) {
+      const int front = frontOfColumn[column];
+      const int pivot = column - fronts[front].firstPivot;
+      visit(front, pivot, first[front] + fronts[front].entriesBefore(pivot));
+    });
+  }
 
   /// Whether every entry that is read has a place in a front.
   bool covers(const Pattern& pattern) const;

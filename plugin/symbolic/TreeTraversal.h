@@ -34,7 +34,7 @@ class TreeTraversal {
   template <class Cost>
   TreeTraversal(const FrontTree& tree, const Cost& costOf, double grain) {
     Array<double> subtreeCosts(tree.size(), 0.0);
-    double total = 0;
+    double& total = m_totalCost;
     for (int front = 0; front < tree.size(); ++front) {
       subtreeCosts[front] += costOf(front);
       (tree.parents[front] < 0 ? total : subtreeCosts[tree.parents[front]]) += subtreeCosts[front];
@@ -46,6 +46,8 @@ class TreeTraversal {
       cut(tree, subtreeCosts, std::max(grain, total / (16 * threadCount())));
     }
   }
+
+  double totalCost() const { return m_totalCost; }
 
   template <class MakeVisitor>
   void bottomUp(const MakeVisitor& makeVisitor) const {
@@ -85,6 +87,7 @@ class TreeTraversal {
 
   void cut(const FrontTree& tree, const Array<double>& subtreeCosts, double limit);
 
+  double m_totalCost = 0;
   Array<Job> m_jobs;
   Lists m_children;  ///< Of each job, and last the jobs without a parent.
 };

@@ -15,6 +15,7 @@ cufactor_add_benchmark(bench-cliffs "Cliffs.cpp;../support/Matrices.cpp" cufacto
 target_include_directories(bench-cliffs PRIVATE ..)
 if(CUFACTOR_HAS_CUDA)
   cufactor_add_benchmark(bench-device Device.cu cufactor::sparse)
+  cufactor_add_benchmark(bench-features Features.cu cufactor::sparse)
   find_path(CUDSS_INCLUDE_DIR cudss.h)
   find_library(CUDSS_LIBRARY cudss)
   if(CUDSS_INCLUDE_DIR AND CUDSS_LIBRARY)

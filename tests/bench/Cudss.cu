@@ -52,11 +52,13 @@ class Cudss : public OnDevice<Scalar, Index> {
     cudssConfigDestroy(m_config);
   }
 
-  void analyze() { run(CUDSS_PHASE_ANALYSIS); }
-  void factorize(int version) {
-    check(cudssMatrixSetValues(m_a, this->values[version].data().get()), "cudssMatrixSetValues");
-    run(CUDSS_PHASE_FACTORIZATION);
+  template <class Value>
+  void configure(cudssConfigParam_t parameter, Value value) {
+    check(cudssConfigSet(m_config, parameter, &value, sizeof value), "cudssConfigSet");
   }
+
+  void analyze() { runOn(0, CUDSS_PHASE_ANALYSIS); }
+  void factorize(int version) { runOn(version, CUDSS_PHASE_FACTORIZATION); }
   void tryFactorize(int version) { factorize(version); }
   void solve(int count) { run(CUDSS_PHASE_SOLVE, count > 1 ? 1 : 0); }
   double nonZeros() const {
@@ -74,17 +76,17 @@ class Cudss : public OnDevice<Scalar, Index> {
   static constexpr auto kIndexType = sizeof(Index) == 8 ? CUDA_R_64I : CUDA_R_32I;
   static constexpr auto kView = S == Stored::Lower ? CUDSS_MVIEW_LOWER : CUDSS_MVIEW_UPPER;
 
-  template <class Value>
-  void configure(cudssConfigParam_t parameter, Value value) {
-    check(cudssConfigSet(m_config, parameter, &value, sizeof value), "cudssConfigSet");
-  }
-
   cudssMatrix_t dense(thrust::device_vector<Scalar>& vector, int count) const {
     cudssMatrix_t matrix = nullptr;
     check(
         cudssMatrixCreateDn(&matrix, this->n, count, this->n, vector.data().get(), kValueType, CUDSS_LAYOUT_COL_MAJOR),
         "cudssMatrixCreateDn");
     return matrix;
+  }
+
+  void runOn(int version, int phase) {
+    check(cudssMatrixSetValues(m_a, this->values[version].data().get()), "cudssMatrixSetValues");
+    run(phase);
   }
 
   void run(int phase, int width = 0) {
@@ -100,6 +102,14 @@ class Cudss : public OnDevice<Scalar, Index> {
   std::array<cudssMatrix_t, 2> m_x{};
 };
 
+/// The uniform batch takes one column, which stands for that of each matrix.
+struct CudssBatch : Cudss<double, int, Stored::Upper> {
+  CudssBatch(const Versions<>& a, const Eigen::MatrixXd& rhs, int count) : Cudss(a, rhs, 0) {
+    configure(CUDSS_CONFIG_UBATCH_SIZE, count);
+  }
+  void solve(int /*count*/) { Cudss::solve(1); }
+};
+
 }  // namespace bench
 
-int main(int argc, char** argv) { return bench::runOnDevice<bench::Cudss>("cudss", argc, argv); }
+int main(int argc, char** argv) { return bench::runOnDevice<bench::Cudss, bench::CudssBatch>("cudss", argc, argv); }

@@ -1,4 +1,5 @@
 // Times cufactor on data that is on the device.
+#include <cufactor/BatchedLLT.h>
 #include <cufactor/SupernodalLLT.h>
 #include <cufactor/Thrust.h>
 
@@ -43,6 +44,25 @@ class Cufactor : public OnDevice<Scalar, Index> {
       m_solver;
 };
 
+class CufactorBatch : public OnDevice<double, int> {
+ public:
+  CufactorBatch(const Versions<>& a, const Eigen::MatrixXd& rhs, int count) : OnDevice(a, rhs), m_count(count) {}
+
+  void analyze() { m_batch.analyzePattern(cufactor::deviceCsr(offsets, columns, values[1]), m_count); }
+  void factorize(int version) {
+    m_batch.factorize(cufactor::deviceDense(values[version], static_cast<std::int64_t>(columns.size()), m_count));
+    finish();
+  }
+  void solve(int count) {
+    m_batch.solve(cufactor::deviceDense(b, n, count), cufactor::deviceDense(x, n, count));
+    finish();
+  }
+
+ private:
+  int m_count;
+  cufactor::BatchedLLT<Eigen::SparseMatrix<double, Eigen::RowMajor>, Eigen::Upper> m_batch;
+};
+
 }  // namespace bench
 
-int main(int argc, char** argv) { return bench::runOnDevice<bench::Cufactor>("cufactor", argc, argv); }
+int main(int argc, char** argv) { return bench::runOnDevice<bench::Cufactor, bench::CufactorBatch>("cufactor", argc, argv); }

@@ -11,6 +11,7 @@ namespace bench {
 struct Settings {
   std::vector<std::string> problems;
   bool paths = false;
+  int batch = 0;
   bool cholmod = false;
   std::size_t memoryLimit = 0;
 };

@@ -64,12 +64,31 @@ void measurePaths(const std::string& label, const std::string& name) {
   measureIndefinite<Solver<double, int, Stored::Upper>>(path("indefinite"), a);
 }
 
+/// Every matrix of the batch has the same values. The columns are those of `measurePath`.
+template <class Batch>
+void measureBatch(const char* label, const std::string& name, int count) {
+  const Sparse a = problem(name);
+  const Eigen::MatrixXd b = Eigen::MatrixXd::Random(a.rows(), count);
+  Batch batch(Versions<>{a, a, a}, b, count);
+  batch.values[0].resize(a.nonZeros() * count);
+  for (int k = 1; k < count; ++k) {
+    thrust::copy(batch.values[1].begin(), batch.values[1].end(), batch.values[0].begin() + k * a.nonZeros());
+  }
+  batch.analyze();
+  const double refactor = milliseconds([&] { batch.factorize(0); }, 5);
+  const double solve = milliseconds([&] { batch.solve(count); }, 5);
+  std::printf("%s\t%s\tbatch of %d\t%.3f\t%.3f\t%.1e\n", label, name.c_str(), count, refactor, solve,
+              backwardError<double>(a, batch.solution(), b));
+}
+
 /// The `main` of a driver for data on the device.
-template <template <class, class, Stored> class Solver>
+template <template <class, class, Stored> class Solver, class Batch>
 int runOnDevice(const char* label, int argc, char** argv) {
   return runDriver(argc, argv, [&](const Settings& settings) {
-    if (!settings.paths) return measureAll<Solver<double, int, Stored::Upper>>(label, settings);
-    for (const std::string& name : settings.problems) measurePaths<Solver>(label, name);
+    if (!settings.paths && settings.batch == 0) return measureAll<Solver<double, int, Stored::Upper>>(label, settings);
+    for (const std::string& name : settings.problems) {
+      settings.paths ? measurePaths<Solver>(label, name) : measureBatch<Batch>(label, name, settings.batch);
+    }
   });
 }
 

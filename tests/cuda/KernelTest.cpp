@@ -52,7 +52,7 @@ class GpuKernel : public GpuTest {
     gpu::CudaExecutor device(kScalar, symbolic, target, gpu::onCurrentDevice({}));
     for (Executor* executor : {host.get(), static_cast<Executor*>(&device)}) {
       executor->bind(pattern, view);
-      EXPECT_EQ(executor->factorize(view, 0).kind, FactorOutcome::kFactored);
+      EXPECT_EQ(executor->factorize(view, {}).kind, FactorOutcome::kFactored);
     }
 
     // The matrices' condition is about 1000 at worst.

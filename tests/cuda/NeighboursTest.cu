@@ -1,4 +1,6 @@
 // The solver beside the user's own CUDA code: Thrust, streams, graphs, and kernels that hold the card.
+#include <cufactor/ThrustFactor.h>
+
 #include <thread>
 
 #include "cuda/DeviceSystem.cuh"
@@ -35,6 +37,27 @@ TEST_F(GpuNeighbours, ThrustVectorsOfEveryScalarType) {
   expectSolved(DeviceSystem<double>(shape, 3));
   expectSolved(DeviceSystem<std::complex<float>, thrust::complex<float>>(shape, 3));
   expectSolved(DeviceSystem<std::complex<double>, cuda::std::complex<double>>(shape, 3));
+}
+
+TEST_F(GpuNeighbours, TheFactorGoesIntoThrustVectors) {
+  const System system(grid(20, 15, 10), 1);
+  const System::Solver solver(system.matrix());
+  thrust::device_vector<int> offsets;
+  thrust::device_vector<int> columns;
+  thrust::device_vector<int> permutation;
+  thrust::device_vector<double> values;
+  exportFactor(solver.matrixL(), offsets, columns, values, permutation);
+
+  const Eigen::SparseMatrix<double, Eigen::RowMajor> l = solver.matrixL();
+  const auto holds = [](const auto& vector, const auto* expected, std::size_t count) {
+    std::vector<typename std::decay_t<decltype(vector)>::value_type> copy(vector.size());
+    thrust::copy(vector.begin(), vector.end(), copy.begin());
+    return std::equal(copy.begin(), copy.end(), expected, expected + count);
+  };
+  EXPECT_TRUE(holds(offsets, l.outerIndexPtr(), l.rows() + 1));
+  EXPECT_TRUE(holds(columns, l.innerIndexPtr(), l.nonZeros()));
+  EXPECT_TRUE(holds(values, l.valuePtr(), l.nonZeros()));
+  EXPECT_TRUE(holds(permutation, solver.permutationP().indices().data(), l.rows()));
 }
 
 TEST_F(GpuNeighbours, EightThreadsOnTheirOwnStreams) {

@@ -81,3 +81,7 @@ refuses 'not positive definite' indefinite.mtx
 write tall.mtx 'array real general' '3 1' 1 2 3
 refuses '2 rows' symmetric.mtx tall.mtx
 refuses 'cannot write' symmetric.mtx --output /dev/full
+
+"$program" symmetric.mtx --picture p.png >log 2>&1 && head -c 4 p.png | grep -aq PNG || fail 'no picture'
+refuses 'No such file' symmetric.mtx --picture absent/p.png
+script -qec "$program symmetric.mtx" /dev/null >log 2>&1 && grep -q '#] 100%' log || fail 'no progress bar on a terminal'

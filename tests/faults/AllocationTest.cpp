@@ -76,8 +76,8 @@ void expectSurvivesFaults(const Shape& shape, const Options& options, long step)
 
   int faults = 0;
   for (long turn = 0;; turn += step) {
-    const long blocksBefore = liveBlocks;
     const std::size_t freeBefore = gpu::runtime::freeBytes();
+    const long blocksBefore = liveBlocks;
     bool reached = false;
     {
       Solver solver(options);

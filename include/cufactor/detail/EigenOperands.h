@@ -1,6 +1,7 @@
 // Turns Eigen's matrices into the core's views, copying only what cannot be read in place.
 #pragma once
 
+#include <cufactor/DeviceViews.h>
 #include <cufactor/detail/Solver.h>
 #include <cufactor/detail/Views.h>
 
@@ -44,6 +45,45 @@ SparseView viewOf(const Matrix& matrix, bool lower) {
   return view;
 }
 
+/// Calls `work(SparseView)` for a matrix of any kind that a solver of these types takes.
+template <class Scalar, class StorageIndex, class Derived, class Work>
+void withView(const Eigen::SparseMatrixBase<Derived>& matrix, bool lower, const Work& work) {
+  static_assert(std::is_same_v<typename Derived::Scalar, Scalar>, "the matrix must have the solver's scalar type");
+  if constexpr (isReadableInPlace<Derived>) {
+    work(viewOf(matrix.derived(), lower));
+  } else {
+    constexpr int kOrder = Derived::IsRowMajor ? Eigen::RowMajor : Eigen::ColMajor;
+    work(viewOf(Eigen::SparseMatrix<Scalar, kOrder, StorageIndex>(matrix.derived()), lower));
+  }
+}
+
+template <class Scalar, class StorageIndex, class DeviceScalar, class Index, class Work>
+void withView(const DeviceCsr<DeviceScalar, Index>& matrix, bool lower, const Work& work) {
+  static_assert(standsFor<DeviceScalar, Scalar>, "the matrix must have the solver's scalar type");
+  SparseView view;
+  view.rows = view.cols = matrix.size;
+  view.capacity = matrix.nonZeros;
+  view.offsets = matrix.offsets;
+  view.indices = matrix.columns;
+  view.values = matrix.values;
+  view.wideIndices = sizeof(Index) == 8;
+  view.rowMajor = true;
+  view.lower = lower;
+  view.onDevice = true;
+  work(view);
+}
+
+inline Eigen::ComputationInfo infoOf(Status status) {
+  if (status == Status::Success) return Eigen::Success;
+  return status == Status::NumericalIssue ? Eigen::NumericalIssue : Eigen::InvalidInput;
+}
+
+/// Which part of a solve is wanted; see SolveView.
+struct SolvePart {
+  Sweeps sweeps = Sweeps::Both;
+  bool inFactorOrder = false;
+};
+
 /// Whether two column-major operands of one shape share memory without being the same.
 template <class Scalar>
 bool overlapInPart(const SolveView& view) {
@@ -55,11 +95,22 @@ bool overlapInPart(const SolveView& view) {
          before(x, b + (view.cols - 1) * view.bStride + view.rows);
 }
 
+template <class Scalar, class RhsScalar, class DeviceScalar>
+void solveOnDevice(const Solver& solver, const DeviceDense<RhsScalar>& b, const DeviceDense<DeviceScalar>& x,
+                   SolvePart part = {}) {
+  static_assert(standsFor<RhsScalar, Scalar> && standsFor<DeviceScalar, Scalar>,
+                "b and x must have the solver's scalar type");
+  const SolveView view{b.data, x.data, b.stride, x.stride, b.rows, b.cols, true, part.sweeps, part.inFactorOrder};
+  if (b.rows != x.rows || b.cols != x.cols) throw Error("solve: b and x differ in shape");
+  if (overlapInPart<Scalar>(view)) throw Error("solve: b and x overlap without being the same");
+  solver.solve(view);
+}
+
 template <class Scalar, class Rhs, class Dest>
-void solveDense(const Solver& solver, const Rhs& rhs, Dest& dest) {
+void solveDense(const Solver& solver, const Rhs& rhs, Dest& dest, SolvePart part = {}) {
   using Dense = Eigen::Matrix<Scalar, Eigen::Dynamic, Eigen::Dynamic>;
   const Eigen::Ref<const Dense> b(rhs);
-  SolveView view{b.data(), nullptr, b.outerStride(), b.rows(), b.rows(), b.cols(), false};
+  SolveView view{b.data(), nullptr, b.outerStride(), b.rows(), b.rows(), b.cols(), false, part.sweeps, part.inFactorOrder};
   if constexpr ((Dest::Flags & Eigen::DirectAccessBit) != 0) {
     SolveView inPlace = view;
     inPlace.x = dest.data();
@@ -70,6 +121,13 @@ void solveDense(const Solver& solver, const Rhs& rhs, Dest& dest) {
   view.x = x.data();
   solver.solve(view);
   dest = x;
+}
+
+template <class Scalar, class Rhs>
+auto solutionOf(const Solver& solver, const Eigen::MatrixBase<Rhs>& b, SolvePart part = {}) {
+  Eigen::Matrix<Scalar, Eigen::Dynamic, Rhs::ColsAtCompileTime == 1 ? 1 : Eigen::Dynamic> x(b.rows(), b.cols());
+  solveDense<Scalar>(solver, b.derived(), x, part);
+  return x;
 }
 
 /// Solves through dense panels, as wide as the back ends take in one pass.

@@ -1,4 +1,4 @@
-// The compiled core behind SupernodalLLT, which documents the members.
+// The compiled core behind the sparse solvers, whose headers document the members.
 #pragma once
 
 #include <cholmod.h>
@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <vector>
 
 namespace cufactor::detail {
 
@@ -27,14 +28,32 @@ class CUFACTOR_EXPORT Solver {
   void analyzePattern(const SparseView& matrix);
   void factorize(const SparseView& matrix);
   void compute(const SparseView& matrix);
-  void setShift(double shift);
+  void setShift(double offset, double scale);
+  void setPermutation(std::vector<std::int64_t> positions);
+  void setKeptUnknowns(std::vector<std::int64_t> unknowns);
+  void setProgressCallback(ProgressCallback callback);
   cholmod_common& cholmod();
 
   /// Throws unless right-hand sides of that height can be solved for.
   void checkSolvable(std::int64_t rows) const;
   void solve(const SolveView& operands) const;
-  double logDeterminant() const;
+  /// One for each member of a batch.
+  std::vector<double> logDeterminants() const;
   double rcond() const;
+
+  /// These throw without a good factor; the first, without an analysis.
+  const int* positions() const;
+  std::int64_t factorEntries() const;
+  void readFactor(const FactorEntries& entries) const;
+  std::int64_t keptUnknowns() const noexcept;
+  void readKept(const DenseView& target) const;
+  void readInverse(std::int64_t size, const EntryQuery& query) const;
+  void save(const std::string& path) const;
+  void load(const std::string& path);
+
+  void analyzeBatch(const SparseView& pattern, std::int64_t members);
+  void factorizeBatch(const DenseView& values, std::int64_t rows, std::int64_t cols);
+  Status statusOf(std::int64_t member) const;
 
   std::int64_t size() const noexcept;
   Status status() const noexcept;
@@ -44,6 +63,8 @@ class CUFACTOR_EXPORT Solver {
 
  private:
   SolverState& state();
+  /// Throws unless there is an analysis.
+  const SolverState& analysed(const char* member) const;
 
   ScalarType m_scalar;
   bool m_wideIndices;

@@ -41,6 +41,12 @@ struct SparseView {
   bool onDevice = false;
 };
 
+enum class Sweeps {
+  Both,
+  Forward,   ///< With L alone.
+  Backward,  ///< With its adjoint alone.
+};
+
 /// Column-major right-hand sides and solutions, of equal shape. They are the same memory or do not overlap.
 struct SolveView {
   const void* b = nullptr;
@@ -50,6 +56,35 @@ struct SolveView {
   std::int64_t rows = 0;
   std::int64_t cols = 0;
   bool onDevice = false;
+  Sweeps sweeps = Sweeps::Both;
+  bool inFactorOrder = false;  ///< Whether rows are numbered as in L, not as in A.
+};
+
+/// A column-major matrix whose size is known.
+struct DenseView {
+  void* data = nullptr;
+  std::int64_t stride = 0;
+  bool onDevice = false;
+};
+
+/// Room for the lower triangles of all fronts, column after column, and for the row of L of each row of A.
+struct FactorEntries {
+  int* rows = nullptr;
+  int* columns = nullptr;
+  void* values = nullptr;
+  int* positions = nullptr;
+  bool onDevice = false;
+};
+
+/// The entries of the inverse on a compressed pattern, or without offsets on the diagonal.
+struct EntryQuery {
+  std::int64_t count = 0;
+  void* values = nullptr;
+  bool onDevice = false;
+  const void* offsets = nullptr;
+  const void* indices = nullptr;
+  bool wideIndices = false;
+  bool rowMajor = false;
 };
 
 }  // namespace cufactor::detail

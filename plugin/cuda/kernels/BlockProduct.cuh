@@ -17,6 +17,9 @@ struct Operand {
   CUFACTOR_DEVICE static Operand of(const Block<T>& block, Lane lane) {
     return gathered(lane, [&](int holder) { return block.fragments[holder]; });
   }
+  CUFACTOR_DEVICE static Operand ofAdjoint(const Block<T>& block, Lane lane) {
+    return gathered(lane, [&](int holder) { return block.adjoint({holder}); });
+  }
   CUFACTOR_DEVICE static Operand of(Fragment<T> fragment, Lane lane) {
     return gathered(lane, [&](int holder) {
       return Fragment<T>{shuffle(fragment.x, holder), shuffle(fragment.y, holder)};
@@ -39,6 +42,7 @@ struct Operand<T, Rows, true> {
   Fragment<T> fragment;
 
   CUFACTOR_DEVICE static Operand of(const Block<T>& block, Lane lane) { return {block[lane]}; }
+  CUFACTOR_DEVICE static Operand ofAdjoint(const Block<T>& block, Lane lane) { return {block.adjoint(lane)}; }
   CUFACTOR_DEVICE static Operand of(Fragment<T> fragment, Lane /*lane*/) { return {fragment}; }
 };
 
@@ -115,6 +119,42 @@ template <class T, int Count>
 CUFACTOR_DEVICE void asLeft(Left<T> (&operands)[Count], const Fragment<T> (&fragments)[Count], Lane lane) {
   CUFACTOR_UNROLL
   for (int k = 0; k < Count; ++k) operands[k] = Left<T>::of(fragments[k], lane);
+}
+
+template <class T, int Count>
+struct Fragments {
+  Fragment<T> blocks[Count];
+};
+
+/// Without tensor cores, operands in registers take dozens of shuffles, and inlining them all takes the compiler minutes.
+template <Sign S, class T, int Count>
+CUFACTOR_NOT_INLINED Fragments<T, Count> plainProduct(Fragments<T, Count> c, Fragments<T, Count> a, Fragment<T> b,
+                                                      Lane lane) {
+  Left<T> left[Count];
+  asLeft(left, a.blocks, lane);
+  accumulate<S>(c.blocks, left, Right<T>::of(b, lane));
+  return c;
+}
+
+/// c[k] ±= a[k] bᴴ, with all operands in registers.
+template <Sign S, class T, int Count>
+CUFACTOR_DEVICE void accumulate(Fragment<T> (&c)[Count], const Fragment<T> (&a)[Count], Fragment<T> b, Lane lane) {
+  if constexpr (kOnTensorCores<T>) {
+    Left<T> left[Count];
+    asLeft(left, a, lane);
+    accumulate<S>(c, left, Right<T>::of(b, lane));
+  } else {
+    Fragments<T, Count> sums;
+    Fragments<T, Count> left;
+    CUFACTOR_UNROLL
+    for (int k = 0; k < Count; ++k) {
+      sums.blocks[k] = c[k];
+      left.blocks[k] = a[k];
+    }
+    sums = plainProduct<S>(sums, left, b, lane);
+    CUFACTOR_UNROLL
+    for (int k = 0; k < Count; ++k) c[k] = sums.blocks[k];
+  }
 }
 
 /// Each lane has a part of the sum of its row. Returns the eight sums as a block whose rows all hold them.

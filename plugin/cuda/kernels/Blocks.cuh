@@ -29,6 +29,11 @@ struct Lane {
 };
 
 template <class T>
+CUFACTOR_DEVICE Fragment<T> identity(Lane lane) {
+  return {fromReal<T>(lane.column() == lane.row() ? 1 : 0), fromReal<T>(lane.column() + 1 == lane.row() ? 1 : 0)};
+}
+
+template <class T>
 struct Block {
   Fragment<T> fragments[kWarpSize];
 
@@ -62,6 +67,10 @@ CUFACTOR_DEVICE int rowOfBlock(int block) {
   const auto square = static_cast<float>(2 * block + 1);
   return static_cast<int>(square * roughInverseRoot(square) - 0.49F);
 }
+
+/// For the kernels that take a thread an item.
+constexpr int kItemThreads = 256;
+CUFACTOR_DEVICE int itemIndex() { return blockIndex() * kItemThreads + threadIndex(); }
 
 /// One warp, or all warps of the thread block.
 template <int Warps>

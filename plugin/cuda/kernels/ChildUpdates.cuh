@@ -1,4 +1,4 @@
-// Adds the children's updates to a front that lies whole in shared memory.
+// The children's updates, as seen from a front that lies whole in shared memory.
 #pragma once
 
 #include "cuda/kernels/ActiveFront.cuh"
@@ -20,9 +20,20 @@ class ChildUpdates {
 
   /// The children are added in their order. The team must have synchronized, and has again on return.
   CUFACTOR_DEVICE void addTo(Block<T>* blocks) {
+    forEachBatch([&] { addBatch(entriesOf(blocks)); });
+  }
+
+  /// The reverse: sets each update to its entries of a self-adjoint front, in whole blocks.
+  CUFACTOR_DEVICE void takeFrom(const Block<T>* blocks) {
+    forEachBatch([&] { takeBatch(entriesOf(blocks)); });
+  }
+
+ private:
+  template <class Work>
+  CUFACTOR_DEVICE void forEachBatch(const Work& work) {
     CUFACTOR_NO_UNROLL
     for (int nextChild = kWarpSize; m_firstStep < m_endStep;) {
-      addBatch(entriesOf(blocks));
+      work();
       m_firstStep += kBatch;
       if (m_firstStep < m_endStep) {
         describeSteps();
@@ -33,7 +44,6 @@ class ChildUpdates {
     }
   }
 
- private:
   /// Each lane takes the link of one child.
   CUFACTOR_DEVICE void openChildren(int first) {
     m_children = lesser(kWarpSize, m_front.children - first);
@@ -69,13 +79,14 @@ class ChildUpdates {
     int columns = 0;  ///< A byte each.
   };
 
+  template <bool WithValues>
   CUFACTOR_DEVICE Piece load(int step) const {
     const std::uint8_t* targets = m_front.arguments.childTargets;
     const int source = shuffle(m_source, step);
     const int row = shuffle(m_rowTargets, step) + m_team.lane.row();
     const int column = shuffle(m_columnTargets, step) + m_team.lane.column();
     if (source < 0) return {};
-    return {m_front.updateAt(source)[0][m_team.lane], targets[row],
+    return {WithValues ? m_front.updateAt(source)[0][m_team.lane] : Fragment<T>{}, targets[row],
             *reinterpret_cast<const std::uint16_t*>(targets + column)};
   }
 
@@ -86,7 +97,7 @@ class ChildUpdates {
     for (int first = 0; first < kBatch; first += kGroup) {
       if (first >= steps) break;
       CUFACTOR_UNROLL
-      for (int step = first; step < first + kGroup; ++step) pieces[step] = load(step);
+      for (int step = first; step < first + kGroup; ++step) pieces[step] = load<true>(step);
     }
     CUFACTOR_UNROLL
     for (int first = 0; first < kBatch; first += kGroup) {
@@ -108,6 +119,28 @@ class ChildUpdates {
         if (x >= 0) entries[x] = sum.x;
         if (y >= 0) entries[y] = sum.y;
         if (Warps == 1 || (m_childEnds >> (first + k) & 1) != 0) m_team.sync();
+      }
+    }
+  }
+
+  CUFACTOR_DEVICE void takeBatch(const T* entries) const {
+    const auto entryAt = [&](int row, int column) {
+      if (row == kNoTarget || column == kNoTarget) return T{};
+      const T entry = entries[entryRowOffset(greater(row, column)) + entryColumnOffset(lesser(row, column))];
+      return row < column ? conjugated(entry) : entry;
+    };
+    CUFACTOR_NO_UNROLL
+    for (int first = 0; first < lesser(kBatch, m_endStep - m_firstStep); first += kGroup) {
+      Piece pieces[kGroup];
+      CUFACTOR_UNROLL
+      for (int k = 0; k < kGroup; ++k) pieces[k] = load<false>(first + k);
+      CUFACTOR_UNROLL
+      for (int k = 0; k < kGroup; ++k) {
+        const Piece& piece = pieces[k];
+        const Fragment<T> values{entryAt(piece.row, piece.columns & 255), entryAt(piece.row, piece.columns >> 8)};
+        if (const int source = shuffle(m_source, first + k); source >= 0) {
+          m_front.updateAt(source)[0][m_team.lane] = values;
+        }
       }
     }
   }

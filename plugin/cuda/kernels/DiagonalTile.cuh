@@ -13,10 +13,11 @@ namespace cufactor::gpu {
 template <Direction D, class T, int Width>
 class DiagonalTile {
   using Sum = ProductSum<T, Width>;
-  static constexpr bool kHasRoomForInverse = sizeof(T) <= 8;
+  /// Without tensor cores, wider types need too many shuffles for it; complex doubles too much shared memory.
+  static constexpr bool kMayInvert = std::is_same_v<T, float> || (kOnTensorCores<T> && !kIsComplex<T>);
 
  public:
-  static constexpr int kSharedBlocks = (kHasRoomForInverse ? 2 : 1) * triangle(kTileBlocks);
+  static constexpr int kSharedBlocks = (kMayInvert ? 2 : 1) * triangle(kTileBlocks);
 
   CUFACTOR_DEVICE DiagonalTile(Block<T>* memory, int rows, Team<kSolveWarps> team)
       : m_triangle(memory), m_inverse(memory + triangle(kTileBlocks)), m_rows(rows), m_team(team) {}
@@ -62,7 +63,7 @@ class DiagonalTile {
   }
 
  private:
-  CUFACTOR_DEVICE bool isInverted() const { return kHasRoomForInverse && m_rows > 2; }
+  CUFACTOR_DEVICE bool isInverted() const { return kMayInvert && m_rows > 2; }
   CUFACTOR_DEVICE bool hasRow() const { return m_team.warp < m_rows; }
 
   /// Whether this warp's row of the tile, or going backward of its adjoint, has a block in that column.
@@ -77,12 +78,11 @@ class DiagonalTile {
   CUFACTOR_DEVICE void invertColumn() const {
     const Lane lane = m_team.lane;
     const int first = m_team.warp;
-    const auto unit = [&](int column) { return fromReal<T>(column == lane.row() ? 1 : 0); };
-    Fragment<T> row[kTileBlocks][1] = {{{unit(lane.column()), unit(lane.column() + 1)}}};
+    Fragment<T> row[kTileBlocks][1] = {{identity<T>(lane)}};
     const auto blockAt = [&](int i, int j) -> const Block<T>& {
       return m_triangle[triangle(lesser(first + i, m_rows - 1)) + lesser(first + j, m_rows - 1)];
     };
-    divideByTriangle(row, m_rows - first, blockAt, lane,
+    divideByTriangle<false>(row, m_rows - first, blockAt, lane,
                      [&](int column) { m_inverse[triangle(first + column) + first][lane] = row[column][0]; });
   }
 
@@ -107,7 +107,7 @@ class DiagonalTile {
     for (int column = 0; column < kTileBlocks; ++column) {
       const Fragment<T> block = owns(column) ? (*ownBlock(blocks, column))[lane] : Fragment<T>{};
       const Fragment<T> values = owns(column) ? vectors.load(column, lane) : Fragment<T>{};
-      sums[column % 2].add(block, Sum::input(values, lane), lane);
+      sums[column % 2].add(block, values, lane);
     }
     return (sums[0] + sums[1]).total(lane);
   }

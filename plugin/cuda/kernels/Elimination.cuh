@@ -55,7 +55,7 @@ CUFACTOR_DEVICE EliminatedRow<T> eliminate(const BlockRow<T>* diagonal, BlockRow
 }
 
 template <class T>
-CUFACTOR_RARELY_CALLED EliminatedRow<T> eliminateCarefully(const BlockRow<T>* diagonal, const BlockRow<T>* row,
+CUFACTOR_NOT_INLINED EliminatedRow<T> eliminateCarefully(const BlockRow<T>* diagonal, const BlockRow<T>* row,
                                                            int index) {
   return eliminate<true>(diagonal, *row, index);
 }

@@ -1,13 +1,9 @@
-// Two small kernels with a thread for each entry: one sorts the entries of A into buckets, one reads L's diagonal.
+// Sorts the entries of A into buckets, with a thread for each.
 #include "cuda/Kernels.h"
 #include "cuda/kernels/Blocks.cuh"
 
 namespace cufactor::gpu {
 namespace {
-
-constexpr int kThreads = 256;
-
-CUFACTOR_DEVICE int itemIndex() { return blockIndex() * kThreads + threadIndex(); }
 
 struct Destination {
   int bucket;
@@ -30,7 +26,7 @@ CUFACTOR_DEVICE Destination destinationOf(const EntryMapArguments& arguments, co
 }
 
 /// A counting sort in three launches. The order of the buckets, and within one, does not matter, so atomics will do.
-CUFACTOR_KERNEL(kThreads, 1) void mapEntries(CUFACTOR_ARGUMENTS EntryMapArguments arguments) {
+CUFACTOR_KERNEL(kItemThreads, 1) void mapEntries(CUFACTOR_ARGUMENTS EntryMapArguments arguments) {
   const int item = itemIndex();
   const EntryMap& map = arguments.entryMap;
   if (arguments.pass == EntryMapArguments::kReserve) {
@@ -51,24 +47,8 @@ CUFACTOR_KERNEL(kThreads, 1) void mapEntries(CUFACTOR_ARGUMENTS EntryMapArgument
   map.targets[position] = static_cast<std::uint16_t>(destination.target | (place.conjugated ? kConjugateTarget : 0));
 }
 
-template <class T>
-CUFACTOR_KERNEL(kThreads, 1)
-void readDiagonal(CUFACTOR_ARGUMENTS DiagonalArguments arguments) {
-  const int column = itemIndex();
-  if (column >= arguments.size) return;
-  const PlacedFront& placed = arguments.fronts[arguments.frontOfColumn[column]];
-  const int pivot = column - placed.front.firstPivot;
-  const Block<T>* block = blocksAt<T>(arguments.factor, placed.factorOffset) + triangle(pivot / kBlockSize + 1) - 1;
-  arguments.diagonal[column] = realPart(entriesOf(block)[pivot % kBlockSize * (kBlockSize + 1)]);
-}
-
 }  // namespace
 
-Kernel<EntryMapArguments> entryMapKernel() { return kernelOf<EntryMapArguments, mapEntries>(kThreads); }
-
-Kernel<DiagonalArguments> diagonalKernel(detail::ScalarType scalar) {
-  return withDeviceScalar(
-      scalar, [](auto zero) { return kernelOf<DiagonalArguments, readDiagonal<decltype(zero)>>(kThreads); });
-}
+Kernel<EntryMapArguments> entryMapKernel() { return kernelOf<EntryMapArguments, mapEntries>(kItemThreads); }
 
 }  // namespace cufactor::gpu

@@ -34,22 +34,27 @@ CUFACTOR_DEVICE void doChore(const FactorArguments& arguments, int chore, Factor
 }
 
 template <class T, bool TallTiles>
-CUFACTOR_DEVICE void doTask(const FactorArguments& arguments, const FactorTask& record, FactorTeam team) {
+CUFACTOR_DEVICE void doTask(const FactorArguments& arguments, const FactorTask& record, int member, FactorTeam team) {
   const int ownFront = record.fronts[team.warp];
   const FactorTask task = record;
   auto* shared = static_cast<Block<T>*>(sharedMemory());
   if (task.kind == FactorTask::kWarpFronts) {
     if (ownFront >= 0) {
-      factorSmallFront(arguments, ownFront, shared + team.warp * arguments.sharedBlocksPerWarp, Team<1>{0, team.lane});
+      factorSmallFront(arguments, ownFront, member, shared + team.warp * arguments.sharedBlocksPerWarp, Team<1>{0, team.lane});
     }
     syncBlock();
   } else if (task.kind == FactorTask::kBlockFront) {
-    factorSmallFront(arguments, ownFront, shared, team);
+    factorSmallFront(arguments, ownFront, member, shared, team);
     syncBlock();
-  } else if (!TallTiles || task.kind == FactorTask::kTile) {
-    Tile<T, 2>(arguments, task, team).run();
-  } else if constexpr (TallTiles) {
-    Tile<T, 4>(arguments, task, team).run();
+  } else if (TallTiles && kHasTensorCores && task.kind == FactorTask::kTallTile) {
+    if constexpr (TallTiles && kHasTensorCores) Tile<T, 4>({arguments, ownFront, member}, task, team).run();
+  } else {
+    // Code for an older card may get tall tiles on a new one. It does them by halves.
+    for (FactorTask half = task;; ++half.tileRow, half.bucket += half.bucket < 0 ? 0 : 1) {
+      Tile<T, 2>({arguments, ownFront, member}, half, team).run();
+      if (!TallTiles || kHasTensorCores || half.kind == FactorTask::kTile) break;
+      half.kind = FactorTask::kTile;
+    }
   }
 }
 
@@ -65,8 +70,12 @@ void factorize(CUFACTOR_ARGUMENTS FactorArguments arguments) {
       if (threadIdx.x == 0) g_ticket = ticket;
 #endif
       mark(0);
-      if (team.thread() == 0) prefetch(arguments.tasks + lesser(ticket + kTicketsAhead, arguments.taskCount - 1));
-      doTask<T, TallTiles>(arguments, arguments.tasks[ticket], team);
+      // The members of a batch do each task side by side.
+      const int task = arguments.members == 1 ? ticket : ticket / arguments.members;
+      if (team.thread() == 0 && arguments.members == 1) {
+        prefetch(arguments.tasks + lesser(task + kTicketsAhead, arguments.taskCount - 1));
+      }
+      doTask<T, TallTiles>(arguments, arguments.tasks[task], ticket - task * arguments.members, team);
       mark(7);
     } else {
       doChore(arguments, ticket - arguments.taskCount, team);

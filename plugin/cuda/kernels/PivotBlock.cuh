@@ -32,37 +32,39 @@ CUFACTOR_DEVICE Triangles<T> unpack(const Block<T>& packed, Lane lane) {
 /// blocks[k] = blocks[k] L⁻ᴴ
 template <class T, int Rows>
 CUFACTOR_DEVICE void divideByBlock(Fragment<T> (&blocks)[Rows], const Triangles<T>& pivot, Lane lane) {
-  const Right<T> inverse = Right<T>::of(pivot.inverse, lane);
   Fragment<T> solution[Rows] = {};
-  Left<T> operands[Rows];
-  asLeft(operands, blocks, lane);
-  accumulate<kAdd>(solution, operands, inverse);
-  asLeft(operands, solution, lane);
-  accumulate<kSubtract>(blocks, operands, Right<T>::of(pivot.triangle, lane));
-  asLeft(operands, blocks, lane);
-  accumulate<kAdd>(solution, operands, inverse);
+  accumulate<kAdd>(solution, blocks, pivot.inverse, lane);
+  accumulate<kSubtract>(blocks, solution, pivot.triangle, lane);
+  accumulate<kAdd>(solution, blocks, pivot.inverse, lane);
   CUFACTOR_UNROLL
   for (int k = 0; k < Rows; ++k) blocks[k] = solution[k];
 }
 
-/// The same for block rows across a tile, stored by column, and a triangle of `columns` block rows. `blockAt(i, j)`
-/// gives its blocks, and may give any others past its end. `finish(column)` is called as each is final.
-template <class T, int Rows, class BlockAt, class Finish>
+/// The same for block rows across a tile, stored by column, and a triangle of `columns` block rows; with `Adjoint`,
+/// blocks = blocks L⁻¹. `blockAt(i, j)` gives the triangle's blocks, and may give any others past its end.
+/// `finish(column)` is called as each is final.
+template <bool Adjoint, class T, int Rows, class BlockAt, class Finish>
 CUFACTOR_DEVICE void divideByTriangle(Fragment<T> (&blocks)[kTileBlocks][Rows], int columns, const BlockAt& blockAt,
                                       Lane lane, const Finish& finish) {
-  Triangles<T> next = unpack<false>(blockAt(0, 0), lane);
+  const auto columnOf = [](int step) { return Adjoint ? kTileBlocks - 1 - step : step; };
+  const auto pivotOf = [&](int step) { return unpack<Adjoint>(blockAt(columnOf(step), columnOf(step)), lane); };
+  Triangles<T> next = pivotOf(0);
   CUFACTOR_UNROLL
-  for (int column = 0; column < kTileBlocks; ++column) {
-    if (column >= columns) break;
+  for (int step = 0; step < kTileBlocks; ++step) {
+    const int column = columnOf(step);
+    if (!Adjoint && column >= columns) break;
     const Triangles<T> pivot = next;
-    if (column + 1 < kTileBlocks) next = unpack<false>(blockAt(column + 1, column + 1), lane);  // off the chain
+    if (step + 1 < kTileBlocks) next = pivotOf(step + 1);  // off the chain
+    if (Adjoint && column >= columns) continue;
     divideByBlock(blocks[column], pivot, lane);
     Left<T> solved[Rows];
     asLeft(solved, blocks[column], lane);
     // Columns past the last get garbage, which costs less than a branch for each.
     CUFACTOR_UNROLL
-    for (int later = column + 1; later < kTileBlocks; ++later) {
-      accumulate<kSubtract>(blocks[later], solved, Right<T>::of(blockAt(later, column), lane));
+    for (int later = step + 1; later < kTileBlocks; ++later) {
+      accumulate<kSubtract>(blocks[columnOf(later)], solved,
+                            Adjoint ? Right<T>::ofAdjoint(blockAt(column, columnOf(later)), lane)
+                                    : Right<T>::of(blockAt(later, column), lane));
     }
     finish(column);
   }

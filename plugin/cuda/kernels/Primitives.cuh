@@ -7,7 +7,7 @@
 #include "cuda/Runtime.h"
 
 #define CUFACTOR_DEVICE __device__ __forceinline__
-#define CUFACTOR_RARELY_CALLED __device__ __noinline__
+#define CUFACTOR_NOT_INLINED __device__ __noinline__
 #define CUFACTOR_KERNEL(threads, blocksPerMultiprocessor) __global__ __launch_bounds__(threads, blocksPerMultiprocessor)
 #define CUFACTOR_ARGUMENTS const __grid_constant__
 #define CUFACTOR_UNROLL _Pragma("unroll")

@@ -39,16 +39,17 @@ CUFACTOR_DEVICE void storeUpdate(const ActiveFront<T>& front, Block<T>* blocks, 
 }
 
 template <class T, int Warps>
-CUFACTOR_DEVICE void factorSmallFront(const FactorArguments& arguments, int index, Block<T>* blocks, Team<Warps> team) {
+CUFACTOR_DEVICE void factorSmallFront(const FactorArguments& arguments, int index, int member, Block<T>* blocks,
+                                      Team<Warps> team) {
   const Bucket bucket = arguments.entryMap.buckets[index];
-  const ActiveFront<T> front(arguments, index);
+  const ActiveFront<T> front(arguments, index, member);
   const FrontShape& shape = front.shape;
   ChildUpdates<T, Warps> children(front, team);
 
   front.loadEntries(blocks, triangle(shape.blocks()), bucket, team);
   front.completeDiagonal(blocks, 0, shape.pivotBlocks, team);
   mark(1);
-  front.awaitChildren(team);
+  front.awaitStart(team);
   mark(2);
   children.addTo(blocks);
   mark(3);
@@ -58,7 +59,7 @@ CUFACTOR_DEVICE void factorSmallFront(const FactorArguments& arguments, int inde
   storeUpdate(front, blocks, team);
   team.sync();
   mark(5);
-  if (team.thread() == 0 && front.parentCounter >= 0) addRelease(arguments.counters + front.parentCounter, 1);
+  if (team.thread() == 0 && front.parentCounter >= 0) addRelease(front.counter(front.parentCounter), 1);
   panel.store(shape.pivotBlocks);
 }
 

@@ -39,7 +39,7 @@ CUFACTOR_DEVICE void solveFront(const SolveArguments& arguments, const SolveTask
       Sum sums[2];
       CUFACTOR_UNROLL_TWICE
       for (int input = 0; input < inputs; ++input) {
-        const typename Sum::Input values = Sum::input(vectors.load(firstInput + input, lane), lane);
+        const Fragment<T> values = vectors.load(firstInput + input, lane);
         sums[0].add(blockOf(output, input), values, lane);
         sums[1].add(blockOf(partner, input), values, lane);
       }
@@ -109,7 +109,7 @@ CUFACTOR_DEVICE void solveTile(const SolveArguments& arguments, const SolveTask&
     mailbox = nextMailbox;
     syncBlock();
     CUFACTOR_UNROLL
-    for (int k = 0; k < kTileBlocks; ++k) sums[k % 2].add(couplings[k], Sum::input(input.load(k, lane), lane), lane);
+    for (int k = 0; k < kTileBlocks; ++k) sums[k % 2].add(couplings[k], input.load(k, lane), lane);
   }
   const Vectors<T, Width> vectors = rows.vectors();
   if (steps > 0 && team.warp < blocks) {
@@ -178,7 +178,7 @@ CUFACTOR_DEVICE void doChore(const SolveArguments& arguments, int chore, SolveTe
 template <class T, int Width>
 CUFACTOR_KERNEL(SolveTeam::kThreads, sizeof(T) > 8 || Width > 1 ? 2 : 3)
 void solve(CUFACTOR_ARGUMENTS SolveArguments arguments) {
-  const int groups = Width == 1 ? 1 : arguments.groups;
+  const int groups = arguments.groups;
   const int chores = arguments.choresPerGroup * groups;
   const int tickets = chores + arguments.taskTickets * groups;
   for (bool choresSeen = false;; syncBlock()) {
@@ -194,8 +194,8 @@ void solve(CUFACTOR_ARGUMENTS SolveArguments arguments) {
       continue;
     }
     // The groups of one task are neighbours, so that they share its part of L in the L2 cache.
-    const int index = (ticket - chores) / groups;
-    const int group = (ticket - chores) % groups;
+    const int index = groups == 1 ? ticket - chores : (ticket - chores) / groups;
+    const int group = ticket - chores - index * groups;
 #ifdef CUFACTOR_TRACE
     if (threadIdx.x == 0) g_ticket = index;
 #endif
@@ -203,7 +203,8 @@ void solve(CUFACTOR_ARGUMENTS SolveArguments arguments) {
     if (team.lane.index == 0 && index + kTicketsAhead < arguments.taskTickets) {
       prefetch(arguments.tasks + std::int64_t{index + kTicketsAhead} * kSolveWarps + team.warp);
     }
-    const SolveTask task = arguments.tasks[std::int64_t{index} * kSolveWarps + team.warp];
+    SolveTask task = arguments.tasks[std::int64_t{index} * kSolveWarps + team.warp];
+    task.factorOffset += group * arguments.factorBlocksPerGroup;
     if (AHEAD > 0 && group == 0 && index + AHEAD < arguments.taskTickets) {
       prefetchTask<T>(arguments, index + AHEAD, team);
     }
@@ -220,6 +221,35 @@ void solve(CUFACTOR_ARGUMENTS SolveArguments arguments) {
   }
 }
 
+/// A solve that goes only one way starts or ends in the mailboxes of the forward result. This fills them from b if
+/// there is no forward ticket, and else moves them to x, with a thread for each parcel.
+template <class T, int Width>
+CUFACTOR_KERNEL(SolveTeam::kThreads, 1)
+void moveForwardResult(CUFACTOR_ARGUMENTS SolveArguments arguments) {
+  using Item = Parcel<T, Width>;
+  const int row = blockIndex() * (SolveTeam::kThreads / Item::kPerRow) + threadIndex() / Item::kPerRow;
+  const int parcel = threadIndex() % Item::kPerRow;
+  if (row >= arguments.size) return;
+  const int userRow = arguments.permutation == nullptr ? row : arguments.permutation[row];
+  const bool toX = arguments.forwardTickets > 0;
+  for (int group = 0; group < arguments.groups; ++group) {
+    const Mailboxes<T, Width> mailboxes(arguments.mailboxes, group * arguments.mailboxRows, parcel);
+    Item item[1] = {};
+    if (toX) mailboxes.receive({row}, item);
+    CUFACTOR_UNROLL
+    for (int k = 0; k < Item::kValues; ++k) {
+      const int column = group * Width + parcel * Item::kValues + k;
+      if (column >= arguments.columns) break;
+      if (toX) {
+        static_cast<T*>(arguments.x)[userRow + column * arguments.xStride] = item[0].values[k];
+      } else {
+        item[0].values[k] = static_cast<const T*>(arguments.b)[userRow + column * arguments.bStride];
+      }
+    }
+    toX ? mailboxes.empty(row) : mailboxes.send(row, item[0]);
+  }
+}
+
 }  // namespace
 
 #ifdef CUFACTOR_TRACE
@@ -231,6 +261,14 @@ Kernel<SolveArguments> solveKernel(detail::ScalarType scalar, bool grouped) {
     using T = decltype(zero);
     return grouped ? kernelOf<SolveArguments, solve<T, kGroupColumns>>(SolveTeam::kThreads)
                    : kernelOf<SolveArguments, solve<T, 1>>(SolveTeam::kThreads);
+  });
+}
+
+Kernel<SolveArguments> forwardResultKernel(detail::ScalarType scalar, bool grouped) {
+  return withDeviceScalar(scalar, [&](auto zero) {
+    using T = decltype(zero);
+    return grouped ? kernelOf<SolveArguments, moveForwardResult<T, kGroupColumns>>(SolveTeam::kThreads)
+                   : kernelOf<SolveArguments, moveForwardResult<T, 1>>(SolveTeam::kThreads);
   });
 }
 

@@ -111,6 +111,7 @@ class SolveRows {
   CUFACTOR_DEVICE int destinationOf(int local) const {
     const int row = ownFrontRow(local);
     if (row < 0 || (D == kBackward && row >= m_shape.pivots)) return -1;
+    if (row < m_shape.pivots && m_arguments.permutation == nullptr) return m_task.front.firstPivot + row;
     return *(row < m_shape.pivots ? m_arguments.permutation + m_task.front.firstPivot + row
                                   : m_arguments.slotOfRow + m_task.front.firstRow + row - m_shape.pivots);
   }

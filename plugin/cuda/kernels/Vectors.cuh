@@ -56,30 +56,26 @@ class Vectors {
 template <class T, int Width>
 class ProductSum {
  public:
-  using Input = Left<T>;
-
-  CUFACTOR_DEVICE static Input input(Fragment<T> vectors, Lane lane) { return Input::of(vectors, lane); }
-  CUFACTOR_DEVICE void add(Fragment<T> block, const Input& vectors, Lane lane) {
-    accumulate<kAdd>(m_sum, {vectors}, Right<T>::of(Fragment<T>{conjugated(block.x), conjugated(block.y)}, lane));
+  CUFACTOR_DEVICE void add(Fragment<T> block, Fragment<T> vectors, Lane lane) {
+    Fragment<T> sum[1] = {m_sum};
+    accumulate<kAdd>(sum, {vectors}, Fragment<T>{conjugated(block.x), conjugated(block.y)}, lane);
+    m_sum = sum[0];
   }
-  CUFACTOR_DEVICE Fragment<T> total(Lane /*lane*/) const { return m_sum[0]; }
+  CUFACTOR_DEVICE Fragment<T> total(Lane /*lane*/) const { return m_sum; }
   friend CUFACTOR_DEVICE ProductSum operator+(ProductSum a, ProductSum b) {
-    a.m_sum[0] = a.m_sum[0] + b.m_sum[0];
+    a.m_sum = a.m_sum + b.m_sum;
     return a;
   }
 
  private:
-  Fragment<T> m_sum[1] = {};
+  Fragment<T> m_sum = {};
 };
 
 /// With one right-hand side each lane sums its own entries, and the lanes meet only at the end.
 template <class T>
 class ProductSum<T, 1> {
  public:
-  using Input = Fragment<T>;
-
-  CUFACTOR_DEVICE static Input input(Fragment<T> vectors, Lane /*lane*/) { return vectors; }
-  CUFACTOR_DEVICE void add(Fragment<T> block, const Input& vectors, Lane /*lane*/) {
+  CUFACTOR_DEVICE void add(Fragment<T> block, Fragment<T> vectors, Lane /*lane*/) {
     m_sum = multiplyAdd(block.y, vectors.y, multiplyAdd(block.x, vectors.x, m_sum));
   }
   CUFACTOR_DEVICE Fragment<T> total(Lane lane) const { return rowSums(m_sum, lane); }
@@ -99,7 +95,7 @@ CUFACTOR_DEVICE void solveTriangle(const Block<T>* blocks, int rows, Vectors<T, 
   using Sum = ProductSum<T, Width>;
   const auto times = [&](Fragment<T> block, Fragment<T> values) {
     Sum sum;
-    sum.add(block, Sum::input(values, lane), lane);
+    sum.add(block, values, lane);
     return sum.total(lane);
   };
   // Steps past the last repeat it, which costs less than a branch for each.
@@ -117,7 +113,7 @@ CUFACTOR_DEVICE void solveTriangle(const Block<T>* blocks, int rows, Vectors<T, 
     Sum sum;
     CUFACTOR_UNROLL_TWICE
     for (int earlier = 0; earlier < step && step + 1 < rows; ++earlier) {
-      sum.add(couplingTo(rowOf(earlier)), Sum::input(vectors.load(rowOf(earlier), lane), lane), lane);
+      sum.add(couplingTo(rowOf(earlier)), vectors.load(rowOf(earlier), lane), lane);
     }
     const Triangles<T> nextPivot = pivotOf(step + 1);
     const Fragment<T> nextValues = vectors.load(next, lane);
@@ -128,7 +124,7 @@ CUFACTOR_DEVICE void solveTriangle(const Block<T>* blocks, int rows, Vectors<T, 
     vectors.store(rowOf(step), lane, solved);
     syncWarp();
     if (step + 1 == rows) return;
-    sum.add(coupling, Sum::input(solved, lane), lane);
+    sum.add(coupling, solved, lane);
     rest = nextValues - sum.total(lane);
     pivot = nextPivot;
   }

@@ -32,7 +32,9 @@ Array<Kind> chooseKinds(const SymbolicFactor& symbolic, const Target& target) {
   for (int front = 0; front < count; ++front) {
     const FrontShape shape(symbolic.fronts[front]);
     const int blocks = shape.blocks();
-    if (blocks <= kWarpFrontBlocks && triangle(blocks) <= target.sharedBlocks / kFactorWarps &&
+    if (symbolic.keptColumns > 0 && front == count - 1) {
+      kinds[front] = Kind::kTile;
+    } else if (blocks <= kWarpFrontBlocks && triangle(blocks) <= target.sharedBlocks / kFactorWarps &&
         (subtreeFronts[front] <= largestForWarps || blocks <= 2)) {
       kinds[front] = Kind::kWarpFronts;
     } else if (blocks <= kBlockFrontBlocks && triangle(blocks) <= target.sharedBlocks) {

@@ -16,7 +16,7 @@ namespace cufactor::gpu {
 struct Target {
   int blockBytes;
   int sharedBlocks;
-  int residentBlocks;
+  int residentBlocks;  ///< For each member of a batch.
   bool tallTiles;
   int updateBlocksFloor;     ///< Updates may take this much however small L is.
   double productsPerLaunch;  ///< Of two blocks. More would keep a display waiting.

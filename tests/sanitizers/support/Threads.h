@@ -36,4 +36,9 @@ void overTree(const int* first, const int* last, const Work& work) {
   });
 }
 
+template <class Work>
+void isolated(const Work& work) {
+  work();
+}
+
 }  // namespace cufactor::threads

@@ -10,7 +10,7 @@
 #include "simulator/Fibres.h"
 
 #define CUFACTOR_DEVICE inline
-#define CUFACTOR_RARELY_CALLED
+#define CUFACTOR_NOT_INLINED
 #define CUFACTOR_KERNEL(threads, blocksPerMultiprocessor)
 #define CUFACTOR_ARGUMENTS const
 #define CUFACTOR_UNROLL

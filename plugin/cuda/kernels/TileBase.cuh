@@ -1,0 +1,127 @@
+// One tile of a large front in the registers of a thread block, and where its entries lie in the children's updates.
+#pragma once
+
+#include "cuda/kernels/ActiveFront.cuh"
+
+namespace cufactor::gpu {
+
+/// A lane's view of one child's update, from a warp that holds `Rows` block rows.
+template <class T, int Rows>
+struct ChildInTile {
+  int rows[Rows];  ///< The child's row for the lane's row of each block, or -1.
+  Block<T>* update;
+  std::uint64_t columnBits;
+  int firstColumn;
+
+  /// The child's row or column for bit `bit` of a span, or -1.
+  CUFACTOR_DEVICE static int indexOf(unsigned bits, int first, int bit) {
+    return (bits >> bit & 1) != 0 ? first + popCount(bits & ((1U << bit) - 1)) : -1;
+  }
+
+  /// Moves on by a block column, and gives the child's columns for the lane's two entries there.
+  CUFACTOR_DEVICE Fragment<int> nextColumns(Lane lane) {
+    const unsigned bits = static_cast<unsigned>(columnBits) & 255;
+    const Fragment<int> columns{indexOf(bits, firstColumn, lane.column()), indexOf(bits, firstColumn, lane.column() + 1)};
+    columnBits >>= kBlockSize;
+    firstColumn += popCount(bits);
+    return columns;
+  }
+
+  CUFACTOR_DEVICE bool has(int row, int column) const { return column >= 0 && column <= rows[row]; }
+  CUFACTOR_DEVICE T* entriesOfRow(int childRow) const {
+    return entriesOf(update + triangle(childRow >> 3)) + (childRow & 7) * kBlockSize;
+  }
+};
+
+/// Each warp holds `Rows` block rows across the tile's width: 2 for a square tile, 4 for a tall one.
+template <class T, int Rows>
+struct TileBase {
+  static constexpr int kTileRows = Rows * kFactorWarps / kTileBlocks;
+
+  const ActiveFront<T> front;
+  const FactorTask& task;
+  const Team<kFactorWarps> team;
+  // This warp's blocks, in the front's block rows and columns. It may have none.
+  const int firstRow;
+  const int rows;
+  const int firstColumn;
+  const int columns;
+  Fragment<T> sums[kTileBlocks][Rows] = {};  ///< By column.
+
+  CUFACTOR_DEVICE TileBase(const ActiveFront<T>& owner, const FactorTask& tile, Team<kFactorWarps> warps)
+      : front(owner),
+        task(tile),
+        team(warps),
+        firstRow(front.shape.firstBlockOf(ownTileRow()) + rowInTile()),
+        rows(lesser(Rows, front.shape.blocksIn(ownTileRow()) - rowInTile())),
+        firstColumn(front.shape.firstBlockOf(task.tileColumn)),
+        columns(rows > 0 ? lesser(front.shape.blocksIn(task.tileColumn), firstRow + rows - firstColumn) : 0) {}
+
+  CUFACTOR_DEVICE int ownTileRow() const { return task.tileRow + team.warp * Rows / kTileBlocks; }
+  CUFACTOR_DEVICE int rowInTile() const { return team.warp * Rows % kTileBlocks; }
+  CUFACTOR_DEVICE bool isDiagonal() const { return kTileRows == 1 && task.tileRow == task.tileColumn; }
+  CUFACTOR_DEVICE bool isInUpdate() const { return task.tileColumn >= front.shape.pivotTiles(); }
+
+  /// Calls `visit(row, column, sum)` for this warp's blocks that lie in the front's lower triangle.
+  template <class Visit>
+  CUFACTOR_DEVICE void forEachBlock(const Visit& visit) {
+    CUFACTOR_UNROLL
+    for (int row = 0; row < Rows; ++row) {
+      const int count = row < rows ? lesser(columns, firstRow + row - firstColumn + 1) : 0;
+      CUFACTOR_UNROLL
+      for (int column = 0; column < kTileBlocks; ++column) {
+        if (column < count) visit(row, column, sums[column][row]);
+      }
+    }
+  }
+
+  /// Copies the tile to its place in L or in the update.
+  CUFACTOR_DEVICE void store() {
+    forEachBlock([&](int row, int column, Fragment<T>& sum) {
+      front.blockAt(firstRow + row, firstColumn)[column][team.lane] = sum;
+    });
+  }
+
+  /// A child for each lane.
+  struct Spans {
+    unsigned rows;  ///< The bits of this warp's rows.
+    int firstRow;
+    ChildSpan columns;
+  };
+
+  CUFACTOR_DEVICE Spans loadSpans(int firstChild) const {
+    const int child = firstChild + team.lane.index;
+    if (child >= front.children || rows <= 0) return {};
+    const ChildSpan* spans = front.arguments.childSpans + front.firstChild + child;
+    const ChildSpan own = spans[ownTileRow() * front.children];
+    const int skipped = rowInTile() * kBlockSize;
+    const std::uint64_t before = own.rows & ((std::uint64_t{1} << skipped) - 1);
+    return {static_cast<unsigned>(own.rows >> skipped) & (~0U >> (32 - Rows * kBlockSize)),
+            own.firstRow + popCount(static_cast<unsigned>(before)) + popCount(static_cast<unsigned>(before >> 32)),
+            spans[task.tileColumn * front.children]};
+  }
+
+  /// Calls `visit(ChildInTile)` for the children that reach this warp's blocks, in order. `spans` are the first ones.
+  template <class Visit>
+  CUFACTOR_DEVICE void forEachChild(Spans spans, const Visit& visit) const {
+    for (int first = 0; first < front.children; first += kWarpSize) {
+      if (first > 0) spans = loadSpans(first);
+      for (unsigned left = ballot(spans.rows != 0 && spans.columns.rows != 0); left != 0; left &= left - 1) {
+        const int holder = lowestBit(left);
+        ChildInTile<T, Rows> child{{},
+                                   front.updateAt(shuffle(spans.columns.updateOffset, holder)),
+                                   shuffle(spans.columns.rows, holder),
+                                   shuffle(spans.columns.firstRow, holder)};
+        const unsigned rowBits = shuffle(spans.rows, holder);
+        const int childRow = shuffle(spans.firstRow, holder);
+        CUFACTOR_UNROLL
+        for (int row = 0; row < Rows; ++row) {
+          child.rows[row] = child.indexOf(rowBits, childRow, row * kBlockSize + team.lane.row());
+        }
+        visit(child);
+      }
+    }
+  }
+};
+
+}  // namespace cufactor::gpu

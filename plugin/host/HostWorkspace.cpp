@@ -1,0 +1,41 @@
+#include <array>
+#include <cstring>
+
+#include "host/HostExecutor.h"
+
+namespace cufactor {
+namespace {
+
+class HostWorkspace final : public Workspace {
+ public:
+  void* reserve(Slot slot, std::size_t bytes) override {
+    if (m_slots[slot].size() < bytes) m_slots[slot] = Array<char>(bytes);
+    return m_slots[slot].data();
+  }
+
+  void copy(void* to, const void* from, std::size_t bytes, const void* /*userMemory*/) override {
+    if (bytes > 0) std::memcpy(to, from, bytes);
+  }
+
+  void run(const RefinementStep& step) override {
+    const auto raise = [](int* largest, int value) {
+      int seen = __atomic_load_n(largest, __ATOMIC_RELAXED);
+      while (seen < value &&
+             !__atomic_compare_exchange_n(largest, &seen, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+      }
+    };
+    parallelFor(step.items, kParallelGrain / 4, [&](int item) { step.run(item, raise); });
+  }
+
+  bool isOnDevice() const override { return false; }
+  std::size_t peakDeviceBytes() const override { return 0; }
+
+ private:
+  std::array<Array<char>, kSlots> m_slots;
+};
+
+}  // namespace
+
+std::unique_ptr<Workspace> makeHostWorkspace() { return std::make_unique<HostWorkspace>(); }
+
+}  // namespace cufactor

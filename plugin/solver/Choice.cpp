@@ -1,0 +1,175 @@
+#include "solver/Choice.h"
+
+#include <cufactor/Error.h>
+#include <tbb/info.h>
+
+#include <cstdlib>
+#include <numeric>
+#include <string>
+
+#include "cuda/Device.h"
+#include "ordering/Dissection.h"
+#include "ordering/MinimumDegree.h"
+#include "solver/CostModel.h"
+#include "support/InvalidInput.h"
+#include "support/Knob.h"
+#include "support/Parallel.h"
+#include "symbolic/FillFree.h"
+
+namespace cufactor {
+namespace {
+
+Backend backendFromEnvironment() {
+  const char* variable = std::getenv("CUFACTOR_BACKEND");
+  const std::string value = variable == nullptr ? "" : variable;
+  if (value.empty() || value == "auto") return Backend::Auto;
+  if (value == "cuda") return Backend::Cuda;
+  if (value == "host") return Backend::Host;
+  throw Error("CUFACTOR_BACKEND is \"" + value + "\", and must be cuda, host or auto");
+}
+
+/// For each number below `size`, its place in the list, or -1. No number may stand there twice.
+Array<int> placesIn(const std::vector<std::int64_t>& list, int size, const std::string& name) {
+  Array<int> places(size, -1);
+  for (std::size_t place = 0; place < list.size(); ++place) {
+    const std::int64_t number = list[place];
+    const bool inRange = number >= 0 && number < size;
+    if (!inRange || places[number] >= 0) {
+      throw InvalidInput(name + " has " + std::to_string(number) +
+                         (inRange ? " twice" : ", which is not between 0 and " + std::to_string(size - 1)));
+    }
+    places[number] = static_cast<int>(place);
+  }
+  return places;
+}
+
+class Chooser {
+ public:
+  Chooser(const Pattern& pattern, const Options& options, const Request& request, const ProgressCallback* progress)
+      : m_pattern(pattern), m_options(options), m_request(request), m_progress(progress) {}
+
+  Choice run(CholmodCommon& cholmod) const {
+    const Array<int> placesInKept = m_request.kept.empty() ? Array<int>() : placesIn(m_request.kept, m_pattern.size(), "the list of unknowns");
+    Choice choice = m_request.positions.empty() ? order(cholmod) : withBackend(treeOf(givenOrder()));
+    if (m_request.kept.empty()) return choice;
+    // Separators still separate without the kept unknowns.
+    Array<int>& order = choice.tree.permutation;
+    const auto kept = std::remove_if(order.begin(), order.end(), [&](int row) { return placesInKept[row] >= 0; });
+    std::copy(m_request.kept.begin(), m_request.kept.end(), kept);
+    EliminationTree tree = treeOf(std::move(order));
+    keepLastColumns(tree, sizeOf(m_request.kept));
+    return withBackend(std::move(tree));
+  }
+
+ private:
+  Choice order(CholmodCommon& cholmod) const {
+    const Ordering ordering = cholmod.hasMethods() ? Ordering::Cholmod : m_options.ordering;
+    if (m_pattern.size() == 0) return {{}, m_options.backend == Backend::Cuda ? Backend::Cuda : Backend::Host};
+    if (ordering == Ordering::Auto) return chooseBoth();
+    const MatrixGraph matrix = ordering == Ordering::Dissection ? compressedGraph(m_pattern) : plainGraph(m_pattern);
+    return withBackend(eliminationTree(matrix, orderBy(ordering, matrix.graph, cholmod)));
+  }
+
+  Array<int> givenOrder() const {
+    if (m_request.positions.size() != static_cast<std::size_t>(m_pattern.size())) {
+      throw InvalidInput("the permutation has " + std::to_string(m_request.positions.size()) +
+                         " entries, and the matrix " + std::to_string(m_pattern.size()) + " rows");
+    }
+    return placesIn(m_request.positions, m_pattern.size(), "the permutation");
+  }
+
+  EliminationTree treeOf(Array<int> order) const {
+    return eliminationTree(plainGraph(m_pattern), undividedOrder(std::move(order)));
+  }
+
+  VertexOrder orderBy(Ordering ordering, const Graph& graph, CholmodCommon& cholmod) const {
+    if (ordering == Ordering::Cholmod) return cholmod.order(graph);
+    if (ordering == Ordering::Amd) return minimumDegreeOrder(graph);
+    if (ordering == Ordering::Dissection) return dissect(graph, m_progress).order;
+    Array<int> natural(graph.size());
+    std::iota(natural.begin(), natural.end(), 0);
+    return undividedOrder(std::move(natural));
+  }
+
+  Choice chooseBoth() const {
+    const bool open = m_options.backend == Backend::Auto;
+    const bool few = 1.0 * m_pattern.readCount() * m_request.members < cost::kFewEntries;
+    const bool hostFirst = m_options.backend == Backend::Host || (open && (few || !hasGpu()));
+    if (std::optional<EliminationTree> tree = fillFreeTree(m_pattern)) {
+      // No order has fewer flops, but another may have a shorter chain.
+      if (hostFirst ? backendFor(*tree) == Backend::Host : cost::isChainShort(*tree)) {
+        return withBackend(std::move(*tree));
+      }
+    }
+    const MatrixGraph matrix = compressedGraph(m_pattern);
+    lap("graph");
+    if (hostFirst) {
+      Choice choice = withBackend(treeForHost(matrix));
+      if (choice.backend == Backend::Host) return choice;
+    }
+    return withBackend(treeForGpu(matrix));
+  }
+
+  EliminationTree treeForHost(const MatrixGraph& matrix) const {
+    EliminationTree tree = eliminationTree(matrix, minimumDegreeOrder(matrix.graph));
+    lap("amd");
+    if (!cost::dissectionPaysOnHost(matrix.graph, tree)) return tree;
+    EliminationTree dissected = eliminationTree(matrix, dissect(matrix.graph, m_progress).order);
+    return cost::hostSeconds(dissected, 1) < cost::hostSeconds(tree, 1) ? std::move(dissected) : std::move(tree);
+  }
+
+  EliminationTree treeForGpu(const MatrixGraph& matrix) const {
+    const Dissection dissection = dissect(matrix.graph, m_progress);
+    lap("dissect");
+    EliminationTree tree = eliminationTree(matrix, dissection.order);
+    lap("tree");
+    if (dissection.meshLike) return tree;
+    EliminationTree other = eliminationTree(matrix, minimumDegreeOrder(matrix.graph));
+    lap("amd");
+    return cost::gpuSeconds(other) < cost::gpuSeconds(tree) ? std::move(other) : std::move(tree);
+  }
+
+  bool hasGpu() const { return gpu::whyUnusable(m_options).empty(); }
+
+  bool gpuGains(const EliminationTree& tree) const {
+    const int members = m_request.members;
+    const int threads = tbb::info::default_concurrency();
+    const double onHost = cost::hostSeconds(tree, std::max(threads / members, 1)) * divideUp(members, threads);
+    return onHost > cost::kNegligibleSeconds &&
+           cost::gpuSeconds(tree, members) + cost::transferSeconds(m_pattern, members) < onHost;
+  }
+
+  Backend backendFor(const EliminationTree& tree) const {
+    if (m_options.backend != Backend::Auto) return m_options.backend;
+    return gpuGains(tree) && hasGpu() ? Backend::Cuda : Backend::Host;
+  }
+
+  Choice withBackend(EliminationTree tree) const {
+    const Backend backend = backendFor(tree);
+    return {std::move(tree), backend};
+  }
+
+  const Pattern& m_pattern;
+  const Options& m_options;
+  const Request& m_request;
+  const ProgressCallback* m_progress;
+};
+
+}  // namespace
+
+Options resolveOptions(Options options, bool deviceInput) {
+  if (options.backend == Backend::Auto) options.backend = backendFromEnvironment();
+  if (options.backend == Backend::Auto && deviceInput) options.backend = Backend::Cuda;
+  if (options.backend != Backend::Cuda && !deviceInput) return options;
+  if (const std::string reason = gpu::whyUnusable(options); !reason.empty()) {
+    throw Error("the CUDA back end is needed, but there is no usable GPU: " + reason);
+  }
+  return gpu::onCurrentDevice(options);
+}
+
+Choice choose(const Pattern& pattern, const Options& options, const Request& request, CholmodCommon& cholmod,
+              const ProgressCallback* progress) {
+  return Chooser(pattern, options, request, progress).run(cholmod);
+}
+
+}  // namespace cufactor
