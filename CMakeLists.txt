@@ -29,6 +29,11 @@ function(cufactor_set_warnings target)
 endfunction()
 
 add_subdirectory(plugin)
+if(CUFACTOR_HAS_CUDA)
+  # Examples and tests have only a few simple kernels, so code for one architecture will do. Later cards compile its PTX.
+  list(GET CMAKE_CUDA_ARCHITECTURES 0 CMAKE_CUDA_ARCHITECTURES)
+  string(REPLACE "-real" "" CMAKE_CUDA_ARCHITECTURES ${CMAKE_CUDA_ARCHITECTURES})
+endif()
 if(CUFACTOR_BUILD_EXAMPLES)
   add_subdirectory(examples)
 endif()

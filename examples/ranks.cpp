@@ -37,7 +37,8 @@ double solve(int rank, int ranks) {
   const Eigen::SparseMatrix<double> a = strip();
   const Eigen::VectorXd b = Eigen::VectorXd::LinSpaced(kSize, rank, 1);
   Eigen::VectorXi shared(2 * kWidth);
-  shared << Eigen::VectorXi::LinSpaced(kWidth, 0, kWidth - 1), Eigen::VectorXi::LinSpaced(kWidth, kSize - kWidth, kSize - 1);
+  shared << Eigen::VectorXi::LinSpaced(kWidth, 0, kWidth - 1),
+      Eigen::VectorXi::LinSpaced(kWidth, kSize - kWidth, kSize - 1);
   const auto own = Eigen::seqN(rank * kWidth, 2 * kWidth);  // of all shared unknowns
 
   cufactor::SchurComplement<Eigen::SparseMatrix<double>> schur;

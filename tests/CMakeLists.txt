@@ -22,7 +22,7 @@ cufactor_add_test_objects(gpu_tests ${gpu_sources})
 
 # The real kernels, compiled as C++ against the twin of their primitives.
 file(GLOB kernel_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/plugin/cuda/kernels/*.cu)
-set_source_files_properties(${kernel_sources} PROPERTIES LANGUAGE CXX)
+set_source_files_properties(${kernel_sources} PROPERTIES LANGUAGE CXX SKIP_UNITY_BUILD_INCLUSION ON)
 add_library(simulator OBJECT simulator/Fibres.cpp simulator/Runtime.cpp ${kernel_sources})
 target_include_directories(simulator BEFORE PRIVATE simulator ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(simulator PUBLIC cufactor_core Boost::context)

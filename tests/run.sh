@@ -5,6 +5,7 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 build=$root/build-tests
 
 "$root/plugin/cmake/install-packages.sh" libgtest-dev libboost-context-dev libopenmpi-dev
-cmake -S "$root" -B "$build" -G Ninja -DCUFACTOR_BUILD_TESTS=ON -DCUFACTOR_BUILD_BENCHMARKS=ON "$@"
+cmake -S "$root" -B "$build" -G Ninja -DCUFACTOR_BUILD_TESTS=ON -DCUFACTOR_BUILD_BENCHMARKS=ON \
+  -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=16 "$@"
 cmake --build "$build"
 ctest --test-dir "$build" --parallel "$(nproc)" --output-on-failure --progress

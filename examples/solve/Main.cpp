@@ -46,7 +46,8 @@ void phase(const char* name, const Work& work) {
     std::printf("%sfailed\n", hasTerminal() ? kEraseBar : "");
     throw;
   }
-  std::printf("%s%.2f ms\n", hasTerminal() ? kEraseBar : "", std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
+  std::printf("%s%.2f ms\n", hasTerminal() ? kEraseBar : "",
+              std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
 }
 
 template <class Scalar>
@@ -159,7 +160,8 @@ int main(int argc, char** argv) {
     options.add_options()("matrix", "A", cxxopts::value(job.matrixPath))                                         //
         ("b,rhs", "Right-hand sides, one a column (default: made from A)", cxxopts::value(job.rhsPath), "FILE")  //
         ("o,output", "Where to write x", cxxopts::value(job.outputPath), "FILE")                                 //
-        ("picture", "Where to write a PNG of the reordered A and its factor", cxxopts::value(job.picturePath), "FILE")  //
+        ("picture", "Where to write a PNG of the reordered A and its factor", cxxopts::value(job.picturePath),
+         "FILE")  //
         ("h,help", "Show this");
     options.positional_help("MATRIX.mtx [RHS.mtx]").show_positional_help().parse_positional({"matrix", "rhs"});
     const cxxopts::ParseResult parsed = options.parse(argc, argv);

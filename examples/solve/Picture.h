@@ -21,7 +21,8 @@ class Picture {
     const auto extent = [&](Eigen::Index index) { return std::max<Eigen::Index>(first(index + 1) - first(index), 1); };
     for (Eigen::Index column = 0; column < matrix.cols(); ++column) {
       for (typename Sparse::InnerIterator entry(matrix, column); entry; ++entry) {
-        m_counts.block(place * (kSide + kGap) + first(column), first(entry.row()), extent(column), extent(entry.row())) += 1;
+        m_counts.block(place * (kSide + kGap) + first(column), first(entry.row()), extent(column),
+                       extent(entry.row())) += 1;
       }
     }
   }

@@ -28,13 +28,15 @@ class BatchedLLT : public detail::Companion<MatrixType, UpLo> {
 
   /// Column k is the array of values of matrix k.
   void factorize(const Eigen::Ref<const Dense>& values) {
-    core().factorizeBatch(detail::DenseView{const_cast<Scalar*>(values.data()), values.outerStride()}, values.rows(), values.cols());
+    core().factorizeBatch(detail::DenseView{const_cast<Scalar*>(values.data()), values.outerStride()}, values.rows(),
+                          values.cols());
   }
   template <class DeviceScalar>
   void factorize(const DeviceDense<DeviceScalar>& values) {
     static_assert(detail::standsFor<DeviceScalar, Scalar>, "the values must have the solver's scalar type");
-    core().factorizeBatch(detail::DenseView{const_cast<std::remove_const_t<DeviceScalar>*>(values.data), values.stride, true},
-                          values.rows, values.cols);
+    core().factorizeBatch(
+        detail::DenseView{const_cast<std::remove_const_t<DeviceScalar>*>(values.data), values.stride, true},
+        values.rows, values.cols);
   }
 
   Eigen::ComputationInfo info(Eigen::Index matrix) const { return detail::infoOf(core().statusOf(matrix)); }

@@ -35,7 +35,8 @@ void exportFactor(const FactorView<Scalar, Eigen::Lower>& factor, thrust::device
   thrust::device_vector<int> columnOf(count);
   thrust::device_vector<int> positions(factor.rows());
   values.resize(count);
-  factor.core().readFactor(detail::FactorEntries{rowOf.data().get(), columnOf.data().get(), values.data().get(), positions.data().get(), true});
+  factor.core().readFactor(detail::FactorEntries{rowOf.data().get(), columnOf.data().get(), values.data().get(),
+                                                 positions.data().get(), true});
 
   const auto entries = thrust::make_zip_iterator(rowOf.begin(), columnOf.begin(), values.begin());
   const auto kept = thrust::remove_if(entries, entries + count, detail::HasZeroLast()) - entries;

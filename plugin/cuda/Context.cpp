@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <limits>
 #include <string>
-#include "support/Knob.h"
 
 namespace cufactor::gpu {
 
@@ -75,7 +74,6 @@ void Context::copyColumns(void* to, std::int64_t toStride, const void* from, std
 
 void BufferLayout::place(Context& context, Buffer& buffer) const {
   context.reserve(buffer, m_bytes);
-  lap("malloc");
   for (const Part& part : m_parts) {
     void* memory = static_cast<char*>(buffer.get()) + part.offset;
     part.assign(memory);

@@ -8,32 +8,31 @@
 
 namespace cufactor::gpu {
 
-Target chooseTarget(ScalarType scalar, double flops, int members) {
+Target chooseTarget(ScalarType scalar, int members) {
   const DeviceLimits limits = runtime::limits();
   const int blockBytes = kBlockEntries * static_cast<int>(bytesOf(scalar));
-  const bool tall = scalar == ScalarType::Double && limits.fastDoubleProducts && flops > kTallTileFlops;
   const bool isComplex = scalar == ScalarType::ComplexFloat || scalar == ScalarType::ComplexDouble;
   const double flopsPerProduct = (isComplex ? 8 : 2) * kBlockEntries * kBlockSize;
   Target target{};
   target.blockBytes = blockBytes;
   target.sharedBlocks = std::min(kSharedBytes, limits.sharedBytesPerBlock) / blockBytes;
-  target.tallTiles = tall;
   target.updateBlocksFloor = static_cast<int>(kUpdateBytesFloor / blockBytes / members);
   target.productsPerLaunch = limits.multiprocessors *
-                             (limits.fastDoubleProducts ? kFastFlopsPerLaunch : kSlowFlopsPerLaunch) / flopsPerProduct / members;
-  target.residentBlocks = residentBlocks(factorKernel(scalar, tall), factorSharedBytes(target)) / members;
+                             (limits.fastDoubleProducts ? kFastFlopsPerLaunch : kSlowFlopsPerLaunch) / flopsPerProduct /
+                             members;
+  target.residentBlocks = residentBlocks(factorKernel(scalar), factorSharedBytes(target)) / members;
   return target;
 }
 
 CudaExecutor::CudaExecutor(ScalarType scalar, const SymbolicFactor& symbolic, const Target& target,
                            const Options& options, int members, std::size_t byteBudget)
-    : m_symbolic(symbolic), m_target(target), m_context(options),
+    : m_symbolic(symbolic),
+      m_target(target),
+      m_context(options),
       m_factor{scalar, symbolic.size(), members},
       m_factorizer(m_context, m_factor, target),
       m_substituter(m_context, m_factor, target) {
-  lap("pinned");
   Schedule schedule = makeSchedule(symbolic, target);
-  lap("schedule");
   BufferLayout layout = layOut(schedule);
   const std::size_t blockBytes = target.blockBytes;
   if (layout.bytes() > byteBudget) {
@@ -53,7 +52,6 @@ CudaExecutor::CudaExecutor(ScalarType scalar, const SymbolicFactor& symbolic, co
   m_spilled = allocateMapped(m_spilledBytes);
   m_factor.values = {nullptr, m_spilled.get(), schedule.extent.spilledBlocks()};
   layout.place(m_context, m_memory);
-  lap("upload");
 }
 
 BufferLayout CudaExecutor::layOut(const Schedule& schedule) {

@@ -14,8 +14,8 @@
 
 namespace cufactor::gpu {
 
-/// What suits the current device, for a factorization of that much work.
-Target chooseTarget(ScalarType scalar, double flops, int members = 1);
+/// What suits the current device.
+Target chooseTarget(ScalarType scalar, int members = 1);
 
 class CudaExecutor final : public Executor {
  public:

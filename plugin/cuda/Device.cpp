@@ -31,10 +31,9 @@ Options onCurrentDevice(Options options) {
 
 std::unique_ptr<Executor> makeExecutor(const Job& job, const Options& options) {
   const Scope scope(options.device, "cufactor plan");
-  const Target target = chooseTarget(job.scalar, job.flops, job.members);
+  const Target target = chooseTarget(job.scalar, job.members);
   const auto within = [&](std::size_t byteBudget) {
     auto executor = std::make_unique<CudaExecutor>(job.scalar, job.symbolic, target, options, job.members, byteBudget);
-    lap("made");
     if (job.pattern != nullptr) executor->bind(*job.pattern, job.source);
     return executor;
   };

@@ -23,7 +23,6 @@ Options onCurrentDevice(Options options);
 struct Job {
   ScalarType scalar;
   const SymbolicFactor& symbolic;
-  double flops;
   int members;
   const Pattern* pattern;    ///< Null for a factor that will be written.
   const SparseView& source;  ///< Of the pattern.

@@ -98,7 +98,8 @@ void CudaExecutor::readFactor(const FactorEntries& entries) const {
 }
 
 void CudaExecutor::listEntries(const FactorEntries& entries) const {
-  for (const void* array : std::array<const void*, 4>{entries.rows, entries.columns, entries.values, entries.positions}) {
+  for (const void* array :
+       std::array<const void*, 4>{entries.rows, entries.columns, entries.values, entries.positions}) {
     requireDeviceMemory(array, "the factor's new place");
   }
   const std::lock_guard lock(m_mutex);

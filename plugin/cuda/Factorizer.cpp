@@ -8,7 +8,7 @@
 namespace cufactor::gpu {
 
 int factorSharedBytes(const Target& target) {
-  return std::max(target.sharedBlocks * target.blockBytes, productSharedBytes(target.tallTiles ? 2 : 1));
+  return std::max(target.sharedBlocks * target.blockBytes, kLeastSharedBytes);
 }
 
 std::size_t bindingBytes(const Pattern& pattern, ScalarType scalar) {
@@ -18,8 +18,11 @@ std::size_t bindingBytes(const Pattern& pattern, ScalarType scalar) {
 }
 
 Factorizer::Factorizer(Context& context, const DeviceFactor& factor, const Target& target)
-    : m_context(context), m_factor(factor), m_target(target),
- m_residentBlocks(residentBlocks(factorKernel(factor.scalar, target.tallTiles), factorSharedBytes(target))), m_flags(allocateMapped(sizeof(FactorFlags))) {}
+    : m_context(context),
+      m_factor(factor),
+      m_target(target),
+      m_residentBlocks(residentBlocks(factorKernel(factor.scalar), factorSharedBytes(target))),
+      m_flags(allocateMapped(sizeof(FactorFlags))) {}
 
 void Factorizer::addTo(BufferLayout& layout, const SymbolicFactor& symbolic, const FactorSchedule& schedule) {
   m_bucketCount = schedule.bucketCount;
@@ -92,8 +95,8 @@ void Factorizer::launch(int firstTask, const FactorLaunch& part, int chores) con
   arguments.taskCount = (part.endTask - firstTask) * m_factor.members;
   arguments.ticketCount = arguments.taskCount + chores;
   arguments.factor.windowStart = part.windowStart;
-  m_context.launch(factorKernel(m_factor.scalar, m_target.tallTiles),
-                   std::min(m_residentBlocks, arguments.ticketCount), factorSharedBytes(m_target), arguments);
+  m_context.launch(factorKernel(m_factor.scalar), std::min(m_residentBlocks, arguments.ticketCount),
+                   factorSharedBytes(m_target), arguments);
 }
 
 /// Most factorizations have only one launch. Returns the first task for the last: none is left after a bad pivot.

@@ -59,7 +59,8 @@ struct FrontShape {
   /// Where an entry of the lower triangle lies in the front's part of L. `row` is without padding.
   CUFACTOR_SHARED std::int64_t factorEntry(int row, int column) const {
     const int padded = paddedRow(row);
-    return std::int64_t{factorRow(padded >> 3)} * kBlockEntries + ((padded & 7) * kBlockSize + entryColumnOffset(column));
+    return std::int64_t{factorRow(padded >> 3)} * kBlockEntries +
+           ((padded & 7) * kBlockSize + entryColumnOffset(column));
   }
   CUFACTOR_SHARED int factorBlocks() const { return factorRow(blocks()); }
 };

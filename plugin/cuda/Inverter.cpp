@@ -11,7 +11,6 @@ Inverter::Inverter(Context& context, const DeviceFactor& factor, const SymbolicF
       m_inverse(factor),
       m_sharedBytes(target.sharedBlocks * target.blockBytes),
       m_residentBlocks(residentBlocks(inverseKernel(factor.scalar), m_sharedBytes)) {
-  target.tallTiles = false;
   target.updateBlocksFloor = std::numeric_limits<int>::max();
   target.productsPerLaunch /= 3;
   Placement placement = placeFronts(symbolic, target);

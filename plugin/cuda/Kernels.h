@@ -149,11 +149,9 @@ struct AccessArguments {
   detail::EntryQuery query;
 };
 
-/// Four stages of 1 KB for each block row of both operands.
-constexpr int productSharedBytes(int tileRows) { return 4 * (tileRows + 1) * kTileBlocks * 1024; }
+constexpr int kLeastSharedBytes = 64 * 1024;
 
-/// `tallTiles` is for double only.
-Kernel<FactorArguments> factorKernel(detail::ScalarType scalar, bool tallTiles);
+Kernel<FactorArguments> factorKernel(detail::ScalarType scalar);
 Kernel<SolveArguments> solveKernel(detail::ScalarType scalar, bool grouped);
 Kernel<InverseArguments> inverseKernel(detail::ScalarType scalar);
 /// These take a thread an item.

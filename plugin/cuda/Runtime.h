@@ -21,7 +21,7 @@ struct Kernel : KernelHandle {};
 struct DeviceLimits {
   int multiprocessors;
   int sharedBytesPerBlock;
-  bool fastDoubleProducts;  ///< Whether FP64 tensor cores make products faster than the L2 cache can feed small tiles.
+  bool fastDoubleProducts;  ///< Whether it has FP64 tensor cores at full rate.
 };
 
 namespace runtime {

@@ -55,7 +55,6 @@ struct alignas(16) FactorTask {
     kWarpFronts,  ///< A whole front for each warp.
     kBlockFront,  ///< A whole front.
     kTile,        ///< One tile of a front.
-    kTallTile,    ///< That tile and the one below.
   };
 
   Kind kind;

@@ -1,19 +1,13 @@
-// The constants of the CUDA back end. The measurements are from an H100.
+// The constants of the CUDA back end. The measurements are from an H100, over tests/bench/suite.txt.
 #pragma once
 
-#include <cstddef>
-
-#include "support/Knob.h"
 #include "symbolic/Supernodes.h"
 
 namespace cufactor::gpu {
 
-/// Zeros cost little here, and every front on the longest path costs microseconds.
-#define kCudaMergePolicy                                                                                 \
-  MergePolicy {                                                                                          \
-    knob("MZ", 128), knob("MROW", 8), knob("MFRONT", 2048), knob("MSHARE", 0.2), int(knob("MSLACK", 8)), \
-        int(knob("MLAT", 32))                                                                            \
-  }
+/// Zeros cost little here, and every front on the longest path costs microseconds. With a quarter of these zeros, small
+/// problems factorize 4% slower and solve 10% slower.
+constexpr MergePolicy kCudaMergePolicy{256, 16, 4096, 0.2, 8, 32};
 
 /// Three blocks of either kernel then fit a multiprocessor. Cards with less get what they have, and need 64 KB.
 constexpr int kSharedBytes = 72 * 1024;
@@ -22,18 +16,16 @@ constexpr int kSharedBytes = 72 * 1024;
 constexpr int kWarpFrontBlocks = 8;
 constexpr int kBlockFrontBlocks = 16;
 
-/// Tall tiles need a quarter less traffic from the L2 cache, but only two blocks fit a multiprocessor.
-#define kTallTileFlops knob("TALLFLOPS", 1e12)
-#define kTallTileDepth knob("TALLDEPTH", 2)
-#define kTallTileCount knob("TALLCOUNT", 12)
+/// Tiles of this many columns are issued together, row by row, so that they share their rows in the L2 cache. Pivot
+/// columns are grouped only in fronts with many, since a tile then waits for its neighbour.
+constexpr int kUpdateGroupTiles = 16;
+constexpr int kPanelGroupTiles = 4;
+constexpr int kGroupedPivotTiles = 24;
 
-/// Tiles of this many columns are issued together, row by row, so that they share their rows in the L2 cache.
-#define kPanelGroupTiles int(knob("PANELGROUP", 4))
-#define kUpdateGroupTiles int(knob("UPDATEGROUP", 16))
-
-/// Sibling subtrees run one after another where their updates would need more than both of these.
-#define kUpdateBytesFloor (knob("CAPMB", 96) * 1e6)
-#define kUpdateShareOfFactor knob("CAPSHARE", 0.2)
+/// Sibling subtrees run one after another where their updates would need more than both of these. Each turn ends with
+/// an idle card, but without turns large problems take a quarter more memory.
+constexpr double kUpdateBytesFloor = 160e6;
+constexpr double kUpdateShareOfFactor = 0.3;
 
 /// Where device memory is short, updates are held to about this share of it.
 constexpr double kUpdateShareOfBudget = 0.125;
@@ -48,10 +40,12 @@ constexpr double kSlowFlopsPerLaunch = 1.2e9;
 constexpr double kSpilledBlocksPerLaunch = 1 << 21;
 
 /// The fronts nearest the root, this many for each resident thread block, get a whole block however small they are.
-#define kLatencyFrontsPerBlock knob("TOPFRONTS", 1)
+/// Without that, small problems take 3% longer.
+constexpr int kLatencyFrontsPerBlock = 2;
 
-/// The largest front, in blocks of shared memory, that one warp solves with.
-#define kWarpSolveBlocks knob("WARPSOLVE", 36)
+/// The largest front, in blocks of shared memory, that one warp solves with. At twice this, small solves take 8%
+/// longer.
+constexpr int kWarpSolveBlocks = 36;
 /// One launch solves for up to this many groups of right-hand sides.
 constexpr int kGroupsPerLaunch = 4;
 

@@ -57,9 +57,8 @@ class HostExecutor final : public Executor {
   void solve(const SolveView& operands) const override {
     const SerialBlas serial;
     if (m_factors.size() == 1) {
-      return forEachPass(operands, kColumnsPerPass, sizeof(Scalar), [&](const SolveView& pass) {
-        HostSubstitution<Scalar>(m_factors[0], pass).run(m_solveJobs);
-      });
+      return forEachPass(operands, kColumnsPerPass, sizeof(Scalar),
+                         [&](const SolveView& pass) { HostSubstitution<Scalar>(m_factors[0], pass).run(m_solveJobs); });
     }
     parallelJobs(sizeOf(m_factors), true, [&](int member) {
       HostSubstitution<Scalar>(m_factors[member], columnsOf(operands, member, 1, sizeof(Scalar))).run(m_solveJobs);

@@ -34,7 +34,10 @@ double workBelow(int size) { return size * (2 + std::log2(std::max(1.0, 1.0 * si
 class Dissector {
  public:
   Dissector(const Graph& graph, const ProgressCallback* progress)
-      : m_graph(graph), m_meter(progress, Progress::Analysis, workBelow(graph.size())), m_pieceSize(std::max(500, graph.size() / kPieceCount)), m_localIndex(graph.size()) {
+      : m_graph(graph),
+        m_meter(progress, Progress::Analysis, workBelow(graph.size())),
+        m_pieceSize(std::max(500, graph.size() / kPieceCount)),
+        m_localIndex(graph.size()) {
     m_result.order.vertices.resize(graph.size());
   }
 

@@ -14,7 +14,6 @@ Analysis::Analysis(const Pattern& pattern, const SparseView& source, Settings se
                    const ProgressCallback* progress)
     : m_settings(std::move(settings)), m_orderingSettings(cholmod.orderingSettings()) {
   const Choice choice = choose(pattern, options(), m_settings.request, cholmod, progress);
-  lap("choice");
   m_backend = choice.backend;
   m_nonZeros = choice.tree.nonZeros;
   m_flops = choice.tree.flops;
@@ -23,7 +22,6 @@ Analysis::Analysis(const Pattern& pattern, const SparseView& source, Settings se
   planWithRetreat([&] {
     const bool onGpu = m_backend == Backend::Cuda;
     m_symbolic = symbolicFactor(choice.tree, onGpu ? kCudaMergePolicy : kHostMergePolicy);
-    lap("symbolic");
     if (!mixed) return makeExecutor(scalar(), &pattern, source, 0);
     const auto make = [this](ScalarType type, const Pattern& bound, std::size_t heldBytes) {
       SparseView valuesOnDevice;
@@ -41,7 +39,8 @@ Analysis::Analysis(SymbolicFactor symbolic, double nonZeros, double flops, Setti
       m_flops(flops),
       m_symbolic(std::move(symbolic)) {
   if (m_backend == Backend::Auto) {
-    m_backend = nonZeros > cost::kFewFactorEntries && gpu::whyUnusable(options()).empty() ? Backend::Cuda : Backend::Host;
+    m_backend =
+        nonZeros > cost::kFewFactorEntries && gpu::whyUnusable(options()).empty() ? Backend::Cuda : Backend::Host;
   }
   planWithRetreat([&] { return makeExecutor(scalar(), nullptr, {}, 0); });
 }
@@ -66,7 +65,7 @@ std::unique_ptr<Executor> Analysis::makeExecutor(ScalarType scalar, const Patter
   if (m_backend == Backend::Cuda && m_symbolic.size() > 0) {
     Options rest = options();
     if (rest.deviceMemoryLimit > 0) rest.deviceMemoryLimit -= std::min(heldBytes, rest.deviceMemoryLimit - 1);
-    return gpu::makeExecutor({scalar, m_symbolic, m_flops, members(), pattern, source}, rest);
+    return gpu::makeExecutor({scalar, m_symbolic, members(), pattern, source}, rest);
   }
   std::unique_ptr<Executor> executor = makeHostExecutor(scalar, m_symbolic, members());
   if (pattern != nullptr) executor->bind(*pattern, source);

@@ -12,7 +12,6 @@
 #include "ordering/MinimumDegree.h"
 #include "solver/CostModel.h"
 #include "support/InvalidInput.h"
-#include "support/Knob.h"
 #include "support/Parallel.h"
 #include "symbolic/FillFree.h"
 
@@ -49,7 +48,8 @@ class Chooser {
       : m_pattern(pattern), m_options(options), m_request(request), m_progress(progress) {}
 
   Choice run(CholmodCommon& cholmod) const {
-    const Array<int> placesInKept = m_request.kept.empty() ? Array<int>() : placesIn(m_request.kept, m_pattern.size(), "the list of unknowns");
+    const Array<int> placesInKept =
+        m_request.kept.empty() ? Array<int>() : placesIn(m_request.kept, m_pattern.size(), "the list of unknowns");
     Choice choice = m_request.positions.empty() ? order(cholmod) : withBackend(treeOf(givenOrder()));
     if (m_request.kept.empty()) return choice;
     // Separators still separate without the kept unknowns.
@@ -102,7 +102,6 @@ class Chooser {
       }
     }
     const MatrixGraph matrix = compressedGraph(m_pattern);
-    lap("graph");
     if (hostFirst) {
       Choice choice = withBackend(treeForHost(matrix));
       if (choice.backend == Backend::Host) return choice;
@@ -112,7 +111,6 @@ class Chooser {
 
   EliminationTree treeForHost(const MatrixGraph& matrix) const {
     EliminationTree tree = eliminationTree(matrix, minimumDegreeOrder(matrix.graph));
-    lap("amd");
     if (!cost::dissectionPaysOnHost(matrix.graph, tree)) return tree;
     EliminationTree dissected = eliminationTree(matrix, dissect(matrix.graph, m_progress).order);
     return cost::hostSeconds(dissected, 1) < cost::hostSeconds(tree, 1) ? std::move(dissected) : std::move(tree);
@@ -120,12 +118,9 @@ class Chooser {
 
   EliminationTree treeForGpu(const MatrixGraph& matrix) const {
     const Dissection dissection = dissect(matrix.graph, m_progress);
-    lap("dissect");
     EliminationTree tree = eliminationTree(matrix, dissection.order);
-    lap("tree");
     if (dissection.meshLike) return tree;
     EliminationTree other = eliminationTree(matrix, minimumDegreeOrder(matrix.graph));
-    lap("amd");
     return cost::gpuSeconds(other) < cost::gpuSeconds(tree) ? std::move(other) : std::move(tree);
   }
 

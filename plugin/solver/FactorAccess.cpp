@@ -11,7 +11,8 @@ namespace {
 /// Device memory of the user's, and its stand-in for the host back end.
 class Staged {
  public:
-  Staged(const Options& options, void* device, std::size_t bytes) : m_options(options), m_device(device), m_copy(bytes) {}
+  Staged(const Options& options, void* device, std::size_t bytes)
+      : m_options(options), m_device(device), m_copy(bytes) {}
 
   template <class T = void>
   T* get() {

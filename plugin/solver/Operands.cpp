@@ -17,8 +17,8 @@ Array<char> downloadValues(const SparseView& matrix, std::int64_t count, ScalarT
   return values;
 }
 
-FactorOutcome factorizeThroughHost(Executor& host, const Pattern& bound, const SparseView& matrix, const FactorSettings& settings,
-                                   ScalarType scalar, const Options& options) {
+FactorOutcome factorizeThroughHost(Executor& host, const Pattern& bound, const SparseView& matrix,
+                                   const FactorSettings& settings, ScalarType scalar, const Options& options) {
   const Pattern pattern(matrix, fetchFrom(options));
   if (!(pattern == bound)) return {FactorOutcome::kOtherPattern};
   const Array<char> values = downloadValues(matrix, pattern.storedCount(), scalar, options);
@@ -40,7 +40,8 @@ void solveThroughHost(const SolveView& operands, ScalarType scalar, const Option
   forEachPass(operands, 1, scalarBytes, [&](const SolveView& column) {
     gpu::download(options, std::exchange(next, next + columnBytes), column.b, columnBytes);
   });
-  solveOnHost({copy.data(), copy.data(), operands.rows, operands.rows, operands.rows, operands.cols, false, operands.sweeps, operands.inFactorOrder});
+  solveOnHost({copy.data(), copy.data(), operands.rows, operands.rows, operands.rows, operands.cols, false,
+               operands.sweeps, operands.inFactorOrder});
   next = copy.data();
   forEachPass(operands, 1, scalarBytes, [&](const SolveView& column) {
     gpu::upload(options, column.x, std::exchange(next, next + columnBytes), columnBytes);

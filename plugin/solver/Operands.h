@@ -15,8 +15,8 @@ Fetch fetchFrom(const Options& options);
 Array<char> downloadValues(const SparseView& matrix, std::int64_t count, ScalarType scalar, const Options& options);
 
 /// Copies a device matrix for the host executor, to which `bound` is bound.
-FactorOutcome factorizeThroughHost(Executor& host, const Pattern& bound, const SparseView& matrix, const FactorSettings& settings,
-                                   ScalarType scalar, const Options& options);
+FactorOutcome factorizeThroughHost(Executor& host, const Pattern& bound, const SparseView& matrix,
+                                   const FactorSettings& settings, ScalarType scalar, const Options& options);
 /// Copies device operands for `solveOnHost`, and the solution back.
 void solveThroughHost(const SolveView& operands, ScalarType scalar, const Options& options,
                       const std::function<void(const SolveView&)>& solveOnHost);

@@ -74,8 +74,8 @@ void SolutionRefiner::bind(const Pattern& pattern) {
 }
 
 int SolutionRefiner::reserve(std::int64_t columns) {
-  int width = static_cast<int>(std::clamp<std::int64_t>(std::min<std::int64_t>(columns, (1 << 30) / m_step.size), 1,
-                                                        kColumnsPerPass));
+  int width = static_cast<int>(
+      std::clamp<std::int64_t>(std::min<std::int64_t>(columns, (1 << 30) / m_step.size), 1, kColumnsPerPass));
   for (;; width = 1) {
     const std::size_t reals = std::size_t{1} * m_step.size * width * m_step.parts;
     try {

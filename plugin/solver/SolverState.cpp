@@ -10,7 +10,6 @@
 #include "solver/Condition.h"
 #include "solver/Operands.h"
 #include "support/InvalidInput.h"
-#include "support/Knob.h"
 #include "support/Stopwatch.h"
 
 namespace cufactor::detail {
@@ -53,7 +52,6 @@ void SolverState::report(Status status, std::string message) {
 void SolverState::analyzePattern(const SparseView& matrix) {
   guarded([&] {
     const Stopwatch watch;
-    lap(nullptr);
     const Options options = resolveOptions(m_options, matrix.onDevice);
     analyze(readPattern(matrix, options), matrix, options);
     m_analyzeSeconds = watch.seconds();
@@ -80,7 +78,8 @@ void SolverState::compute(const SparseView& matrix) {
   guarded([&] {
     const Stopwatch watch;
     const Options options = resolveOptions(m_options, matrix.onDevice);
-    const bool reusable = m_analysed && m_analysis && m_analysis->runsOn(options.backend) && m_analysis->answers(m_request, m_cholmod);
+    const bool reusable =
+        m_analysed && m_analysis && m_analysis->runsOn(options.backend) && m_analysis->answers(m_request, m_cholmod);
     m_analyzeSeconds = 0;
     if (reusable && m_bound == m_analysed && tryFactorize(matrix)) return;
     SharedPattern pattern = readPattern(matrix, options);
@@ -99,12 +98,10 @@ SolverState::SharedPattern SolverState::readPattern(const SparseView& matrix, co
 }
 
 void SolverState::analyze(SharedPattern pattern, const SparseView& source, const Options& options) {
-  lap("pattern");
   m_analysis.reset();  // its memory may be needed
   m_bound.reset();
   const Analysis::Settings settings{m_scalar, options, m_request};
   adopt(std::make_unique<Analysis>(*pattern, source, settings, m_cholmod, &m_progress), pattern);
-  lap("freed");
 }
 
 void SolverState::adopt(std::unique_ptr<Analysis> analysis, SharedPattern pattern) {
@@ -224,10 +221,11 @@ std::string SolverState::message() const {
 Stats SolverState::stats() const {
   if (!m_analysis) return {};
   const MemoryUse memory = m_analysis->executor().memoryUse();
-  return {memory.storedEntries, static_cast<std::int64_t>(m_analysis->nonZeros()),
-          m_analysis->flops(),  memory.peakDeviceBytes,
-          memory.spilledBytes,  m_analyzeSeconds,
-          m_factorizeSeconds,   m_solveSeconds, memory.singlePrecision};
+  return {memory.storedEntries,  static_cast<std::int64_t>(m_analysis->nonZeros()),
+          m_analysis->flops(),   memory.peakDeviceBytes,
+          memory.spilledBytes,   m_analyzeSeconds,
+          m_factorizeSeconds,    m_solveSeconds,
+          memory.singlePrecision};
 }
 
 }  // namespace cufactor::detail

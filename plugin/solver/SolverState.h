@@ -82,7 +82,7 @@ class SolverState {
   mutable std::optional<tbb::task_arena> m_arena;
 
   SharedPattern m_analysed;  ///< Null after `load`.
-  SharedPattern m_bound;  ///< What the executor expects: the analysed pattern, or another that its fronts cover.
+  SharedPattern m_bound;     ///< What the executor expects: the analysed pattern, or another that its fronts cover.
   std::unique_ptr<Analysis> m_analysis;
   bool m_hasFactor = false;  ///< For every member of a batch.
   Array<int> m_badColumns;   ///< As in FactorOutcome.

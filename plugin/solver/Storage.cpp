@@ -109,8 +109,8 @@ Header readHeader(File& file, std::uintmax_t fileBytes, ScalarType scalar) {
   }
   if (header.scalar >= kScalarNames.size()) throw InvalidInput("it is damaged: the scalar type is unknown");
   if (header.scalar != static_cast<std::uint32_t>(scalar)) {
-    throw InvalidInput(std::string("it holds a factor of ") + kScalarNames.at(header.scalar) + ", and the solver is for " +
-                       kScalarNames.at(static_cast<int>(scalar)));
+    throw InvalidInput(std::string("it holds a factor of ") + kScalarNames.at(header.scalar) +
+                       ", and the solver is for " + kScalarNames.at(static_cast<int>(scalar)));
   }
   // Sizes that pass the first test cannot overflow in the second.
   const std::uint64_t largest = std::max({header.size, header.fronts, header.rows, header.values});
@@ -128,7 +128,9 @@ bool hasGoodValues(const StoredFactor& stored, ScalarType scalar) {
   withScalar(scalar, [&](auto zero) {
     stored.symbolic.forEachColumn([&](int front, int pivot, std::int64_t first) {
       const auto* column = reinterpret_cast<const decltype(zero)*>(stored.values.data()) + first;
-      const auto isFinite = [](auto value) { return std::isfinite(std::real(value)) && std::isfinite(std::imag(value)); };
+      const auto isFinite = [](auto value) {
+        return std::isfinite(std::real(value)) && std::isfinite(std::imag(value));
+      };
       if (!(std::real(*column) > 0) || std::imag(*column) != 0 ||
           !std::all_of(column, column + stored.symbolic.fronts[front].height() - pivot, isFinite)) {
         good = false;

@@ -65,4 +65,6 @@ class CufactorBatch : public OnDevice<double, int> {
 
 }  // namespace bench
 
-int main(int argc, char** argv) { return bench::runOnDevice<bench::Cufactor, bench::CufactorBatch>("cufactor", argc, argv); }
+int main(int argc, char** argv) {
+  return bench::runOnDevice<bench::Cufactor, bench::CufactorBatch>("cufactor", argc, argv);
+}

@@ -9,10 +9,10 @@ int runDriver(int argc, char** argv, const std::function<void(const Settings&)>&
   try {
     Settings settings;
     cxxopts::Options options(argv[0]);
-    options.add_options()                                                                         //
-        ("paths", "time other types and layouts, on the device", cxxopts::value(settings.paths))  //
+    options.add_options()                                                                               //
+        ("paths", "time other types and layouts, on the device", cxxopts::value(settings.paths))        //
         ("batch", "time batches of this many matrices, on the device", cxxopts::value(settings.batch))  //
-        ("cholmod", "time CHOLMOD, on the host", cxxopts::value(settings.cholmod))                //
+        ("cholmod", "time CHOLMOD, on the host", cxxopts::value(settings.cholmod))                      //
         ("memory-limit", "in bytes of device memory", cxxopts::value(settings.memoryLimit));
     settings.problems = options.parse(argc, argv).unmatched();
     std::setvbuf(stdout, nullptr, _IOLBF, 0);

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "cuda/CudaExecutor.h"
+#include "cuda/Tuning.h"
 #include "host/HostExecutor.h"
 #include "ordering/Dissection.h"
 #include "support/Backends.h"
@@ -80,8 +81,8 @@ class GpuKernel : public GpuTest {
   }
 
   /// With few blocks, most small fronts go to warps.
-  static gpu::Target smallTarget(double flops = 0) {
-    gpu::Target target = gpu::chooseTarget(kScalar, flops);
+  static gpu::Target smallTarget() {
+    gpu::Target target = gpu::chooseTarget(kScalar);
     target.residentBlocks = 4;
     return target;
   }
@@ -123,17 +124,18 @@ TYPED_TEST(GpuKernel, TheLeastSharedMemory) {
 TYPED_TEST(GpuKernel, AllKindsInOneTree) {
   const int side = kSimulated ? 5 : 12;
   EXPECT_GE(
-      this->expectAgreement(withUnknowns(grid(side, side, side), 4), false, gpu::chooseTarget(this->kScalar, 0)).size(),
+      this->expectAgreement(withUnknowns(grid(side, side, side), 4), false, gpu::chooseTarget(this->kScalar)).size(),
       2U);
 }
 
 using GpuDoubleKernel = GpuKernel<double>;
 
-TEST_F(GpuDoubleKernel, TallTiles) {
-  const gpu::Target target = smallTarget(1e30);
-  if (!target.tallTiles) GTEST_SKIP() << "this card does not use tall tiles";
-  EXPECT_EQ(expectAgreement(twoFronts(330, 390), true, target).count(Kind::kTallTile), 1U);
+TEST_F(GpuDoubleKernel, PivotColumnsInGroups) {
+  if (kSimulated) GTEST_SKIP() << "too large for the simulator";
+  expectAgreement(twoFronts(gpu::kGroupedPivotTiles * gpu::kTileSize + 70, 150), true, smallTarget());
 }
+
+TEST_F(GpuDoubleKernel, ManyTilesEachWay) { expectAgreement(twoFronts(200, 150), true, smallTarget()); }
 
 TEST_F(GpuDoubleKernel, WorkInManyLaunches) {
   gpu::Target target = smallTarget();

@@ -5,7 +5,7 @@ way=$1 build=$2 work=$3
 here=$(cd "$(dirname "$0")" && pwd)
 rm -rf "$work"
 mkdir -p "$work"
-configure() { cmake -S "$here" -B "$work/build" -G Ninja -DWAY="$way" -DSOURCE="$here/../.." "$@"; }
+configure() { cmake -S "$here" -B "$work/build" -G Ninja -DWAY="$way" -DSOURCE="$here/../.." -DCMAKE_UNITY_BUILD=ON "$@"; }
 
 case $way in
   find_package)

@@ -8,6 +8,7 @@ unset CUFACTOR_BACKEND
 
 build() {
   cmake -S "$root" -B "$root/build-$1" -G Ninja -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS="-O1 -g1 $2" \
+    -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=20 \
     -DCUFACTOR_CUDA=OFF -DCUFACTOR_BUILD_EXAMPLES=OFF -DCUFACTOR_BUILD_TESTS=ON
   cmake --build "$root/build-$1" --target host-only
 }

@@ -19,7 +19,7 @@ testing::AssertionResult isNear(const Actual& actual, const Dense<Complex>& expe
   return testing::AssertionFailure() << "off by " << difference << " in " << expected.norm();
 }
 
-Dense<Complex> solved(const Dense<Complex>& a, const Dense<Complex>& b) { return a.llt().solve(b); }
+Dense<Complex> solvedDensely(const Dense<Complex>& a, const Dense<Complex>& b) { return a.llt().solve(b); }
 
 class Factor : public BackendTest {
  protected:
@@ -33,7 +33,7 @@ class Factor : public BackendTest {
   static void expectInverse(const Shape& shape, double tolerance) {
     const Sparse<Scalar> a = fullMatrix<Scalar>(shape);
     const Dense<Complex> dense = a.template cast<Complex>();
-    const Dense<Complex> inverse = solved(dense, Dense<Complex>::Identity(shape.size, shape.size));
+    const Dense<Complex> inverse = solvedDensely(dense, Dense<Complex>::Identity(shape.size, shape.size));
     SupernodalLLT<Sparse<Scalar>> solver(options());
     solver.compute(a * Scalar(2)).inverseDiagonal();
     solver.factorize(a);
@@ -127,7 +127,8 @@ TEST_P(Factor, HasNoInverseOutsideItsPattern) {
 
 TEST_P(Factor, GivesTheSchurComplement) {
   SchurComplement<Sparse<Complex>> schur(options());
-  for (const auto& [shape, count] : {std::pair(grid(9, 8), 1), {medley(90, 3), 13}, {grid(14, 12), 75}, {grid(3, 3), 9}}) {
+  for (const auto& [shape, count] :
+       {std::pair(grid(9, 8), 1), {medley(90, 3), 13}, {grid(14, 12), 75}, {grid(3, 3), 9}}) {
     SCOPED_TRACE(count);
     std::vector<int> all(shape.size);
     std::iota(all.begin(), all.end(), 0);
@@ -138,7 +139,7 @@ TEST_P(Factor, GivesTheSchurComplement) {
     a.coeffRef(kept[0], kept[0]) = -1;  // only the rest need be definite
     const Dense<Complex> dense = a;
     const auto part = [&](const auto& rows, const auto& columns) { return Dense<Complex>(dense(rows, columns)); };
-    const Dense<Complex> s = part(kept, kept) - part(kept, rest) * solved(part(rest, rest), part(rest, kept));
+    const Dense<Complex> s = part(kept, kept) - part(kept, rest) * solvedDensely(part(rest, rest), part(rest, kept));
     ASSERT_EQ(schur.compute(a, kept).info(), Eigen::Success);
     schur.factorize(a);
     EXPECT_TRUE(isNear(schur.matrix(), s));

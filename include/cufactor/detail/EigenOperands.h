@@ -110,7 +110,8 @@ template <class Scalar, class Rhs, class Dest>
 void solveDense(const Solver& solver, const Rhs& rhs, Dest& dest, SolvePart part = {}) {
   using Dense = Eigen::Matrix<Scalar, Eigen::Dynamic, Eigen::Dynamic>;
   const Eigen::Ref<const Dense> b(rhs);
-  SolveView view{b.data(), nullptr, b.outerStride(), b.rows(), b.rows(), b.cols(), false, part.sweeps, part.inFactorOrder};
+  SolveView view{b.data(), nullptr, b.outerStride(), b.rows(),          b.rows(),
+                 b.cols(), false,   part.sweeps,     part.inFactorOrder};
   if constexpr ((Dest::Flags & Eigen::DirectAccessBit) != 0) {
     SolveView inPlace = view;
     inPlace.x = dest.data();

@@ -14,13 +14,14 @@ auto inverseOnPattern(const Solver& solver, const Pattern& pattern) {
   Eigen::SparseMatrix<Scalar, Pattern::IsRowMajor ? Eigen::RowMajor : Eigen::ColMajor, StorageIndex> result(pattern);
   result.makeCompressed();
   solver.readInverse(result.rows(), EntryQuery{result.nonZeros(), result.valuePtr(), false, result.outerIndexPtr(),
-                                     result.innerIndexPtr(), sizeof(StorageIndex) == 8, Pattern::IsRowMajor});
+                                               result.innerIndexPtr(), sizeof(StorageIndex) == 8, Pattern::IsRowMajor});
   return result;
 }
 
 template <class Scalar, class DeviceScalar, class Index = int>
-void inverseOnDevice(const Solver& solver, std::int64_t size, std::int64_t count, const DeviceDense<DeviceScalar>& values,
-                     const Index* offsets = nullptr, const Index* columns = nullptr) {
+void inverseOnDevice(const Solver& solver, std::int64_t size, std::int64_t count,
+                     const DeviceDense<DeviceScalar>& values, const Index* offsets = nullptr,
+                     const Index* columns = nullptr) {
   static_assert(standsFor<DeviceScalar, Scalar>, "the values must have the solver's scalar type");
   if (values.rows != count || values.cols != 1) throw Error("the inverse needs one column, with a row for each entry");
   solver.readInverse(size, EntryQuery{count, values.data, true, offsets, columns, sizeof(Index) == 8, true});

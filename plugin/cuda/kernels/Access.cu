@@ -21,7 +21,8 @@ class Accessor {
   CUFACTOR_DEVICE void listColumn(int number, int lane) const {
     const Column column = columnAt(number);
     const Front& front = column.front;
-    const std::int64_t first = m_arguments.firstEntries[column.index] + front.entriesBefore(column.pivot) - column.pivot;
+    const std::int64_t first =
+        m_arguments.firstEntries[column.index] + front.entriesBefore(column.pivot) - column.pivot;
     for (int row = column.pivot + lane; row < front.height(); row += kWarpSize) {
       m_arguments.rows[first + row] = front.rowOfFactor(row, m_arguments.index.rows);
       m_arguments.columns[first + row] = number;
@@ -46,7 +47,9 @@ class Accessor {
   CUFACTOR_DEVICE void lookUp(int item) const {
     const EntryPlace place = locate(m_arguments.query, item, m_arguments.size, m_arguments.index);
     const T value = place.row < 0 ? fromReal<T>(NAN) : entry(place.front, place.row, place.column);
-    m_values[item] = place.row == place.column ? fromReal<T>(realPart(value)) : place.conjugated ? conjugated(value) : value;
+    m_values[item] = place.row == place.column ? fromReal<T>(realPart(value))
+                     : place.conjugated        ? conjugated(value)
+                                               : value;
   }
 
  private:

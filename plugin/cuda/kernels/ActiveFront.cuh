@@ -69,8 +69,7 @@ struct ActiveFront : PlacedFront {
       }
       const auto loadValues = [&](const int* duplicates) {
         CUFACTOR_UNROLL
-        for (int k = 0; k < kBatch; ++k)
-          values[k] = summedValue(stored, duplicates, sources[k]);
+        for (int k = 0; k < kBatch; ++k) values[k] = summedValue(stored, duplicates, sources[k]);
       };
       arguments.pattern.duplicates == nullptr ? loadValues(nullptr) : loadValues(arguments.pattern.duplicates);
       CUFACTOR_UNROLL
@@ -87,7 +86,8 @@ struct ActiveFront : PlacedFront {
   CUFACTOR_DEVICE void completeDiagonal(Block<T>* blocks, int firstPivot, int count, Team<Warps> team) const {
     for (int k = team.thread(); k < count * kBlockSize; k += team.kThreads) {
       T& entry = entriesOf(blocks)[entryRowOffset(k) + entryColumnOffset(k)];
-      Real<T> value = realPart(entry) * static_cast<Real<T>>(arguments.diagonalScale) + static_cast<Real<T>>(arguments.shift);
+      Real<T> value =
+          realPart(entry) * static_cast<Real<T>>(arguments.diagonalScale) + static_cast<Real<T>>(arguments.shift);
       if constexpr (kIsComplex<T>) value += 0 * entry.im;  // it counts only if it is not finite
       entry = fromReal<T>(firstPivot + k < front.pivots ? value : 1);
     }

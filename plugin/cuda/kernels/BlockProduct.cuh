@@ -126,7 +126,8 @@ struct Fragments {
   Fragment<T> blocks[Count];
 };
 
-/// Without tensor cores, operands in registers take dozens of shuffles, and inlining them all takes the compiler minutes.
+/// Without tensor cores, operands in registers take dozens of shuffles, and inlining them all takes the compiler
+/// minutes.
 template <Sign S, class T, int Count>
 CUFACTOR_NOT_INLINED Fragments<T, Count> plainProduct(Fragments<T, Count> c, Fragments<T, Count> a, Fragment<T> b,
                                                       Lane lane) {

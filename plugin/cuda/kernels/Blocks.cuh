@@ -5,7 +5,6 @@
 
 #include "cuda/Kernels.h"
 #include "cuda/kernels/Scalars.cuh"
-#include "cuda/kernels/Trace.cuh"
 
 namespace cufactor::gpu {
 

@@ -83,7 +83,7 @@ class DiagonalTile {
       return m_triangle[triangle(lesser(first + i, m_rows - 1)) + lesser(first + j, m_rows - 1)];
     };
     divideByTriangle<false>(row, m_rows - first, blockAt, lane,
-                     [&](int column) { m_inverse[triangle(first + column) + first][lane] = row[column][0]; });
+                            [&](int column) { m_inverse[triangle(first + column) + first][lane] = row[column][0]; });
   }
 
   /// Replaces this warp's blocks by their adjoints.

@@ -56,7 +56,7 @@ CUFACTOR_DEVICE EliminatedRow<T> eliminate(const BlockRow<T>* diagonal, BlockRow
 
 template <class T>
 CUFACTOR_NOT_INLINED EliminatedRow<T> eliminateCarefully(const BlockRow<T>* diagonal, const BlockRow<T>* row,
-                                                           int index) {
+                                                         int index) {
   return eliminate<true>(diagonal, *row, index);
 }
 

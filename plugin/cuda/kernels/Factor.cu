@@ -33,50 +33,39 @@ CUFACTOR_DEVICE void doChore(const FactorArguments& arguments, int chore, Factor
   }
 }
 
-template <class T, bool TallTiles>
+template <class T>
 CUFACTOR_DEVICE void doTask(const FactorArguments& arguments, const FactorTask& record, int member, FactorTeam team) {
   const int ownFront = record.fronts[team.warp];
   const FactorTask task = record;
   auto* shared = static_cast<Block<T>*>(sharedMemory());
   if (task.kind == FactorTask::kWarpFronts) {
     if (ownFront >= 0) {
-      factorSmallFront(arguments, ownFront, member, shared + team.warp * arguments.sharedBlocksPerWarp, Team<1>{0, team.lane});
+      factorSmallFront(arguments, ownFront, member, shared + team.warp * arguments.sharedBlocksPerWarp,
+                       Team<1>{0, team.lane});
     }
     syncBlock();
   } else if (task.kind == FactorTask::kBlockFront) {
     factorSmallFront(arguments, ownFront, member, shared, team);
     syncBlock();
-  } else if (TallTiles && kHasTensorCores && task.kind == FactorTask::kTallTile) {
-    if constexpr (TallTiles && kHasTensorCores) Tile<T, 4>({arguments, ownFront, member}, task, team).run();
   } else {
-    // Code for an older card may get tall tiles on a new one. It does them by halves.
-    for (FactorTask half = task;; ++half.tileRow, half.bucket += half.bucket < 0 ? 0 : 1) {
-      Tile<T, 2>({arguments, ownFront, member}, half, team).run();
-      if (!TallTiles || kHasTensorCores || half.kind == FactorTask::kTile) break;
-      half.kind = FactorTask::kTile;
-    }
+    Tile<T>({arguments, ownFront, member}, task, team).run();
   }
 }
 
-template <class T, bool TallTiles>
-CUFACTOR_KERNEL(FactorTeam::kThreads, TallTiles || sizeof(T) > 8 ? 2 : 3)
+template <class T>
+CUFACTOR_KERNEL(FactorTeam::kThreads, sizeof(T) > 8 ? 2 : 3)
 void factorize(CUFACTOR_ARGUMENTS FactorArguments arguments) {
   for (;;) {
     const int ticket = drawTicket(arguments.counters + kTicketCounter);
     if (ticket >= arguments.ticketCount) return;
     const FactorTeam team = FactorTeam::wholeBlock();
     if (ticket < arguments.taskCount) {
-#ifdef CUFACTOR_TRACE
-      if (threadIdx.x == 0) g_ticket = ticket;
-#endif
-      mark(0);
       // The members of a batch do each task side by side.
       const int task = arguments.members == 1 ? ticket : ticket / arguments.members;
       if (team.thread() == 0 && arguments.members == 1) {
         prefetch(arguments.tasks + lesser(task + kTicketsAhead, arguments.taskCount - 1));
       }
-      doTask<T, TallTiles>(arguments, arguments.tasks[task], ticket - task * arguments.members, team);
-      mark(7);
+      doTask<T>(arguments, arguments.tasks[task], ticket - task * arguments.members, team);
     } else {
       doChore(arguments, ticket - arguments.taskCount, team);
     }
@@ -85,15 +74,9 @@ void factorize(CUFACTOR_ARGUMENTS FactorArguments arguments) {
 
 }  // namespace
 
-#ifdef CUFACTOR_TRACE
-void setTrace(void* p) { cudaMemcpyToSymbol(g_trace, &p, 8); }
-#endif
-
-Kernel<FactorArguments> factorKernel(detail::ScalarType scalar, bool tallTiles) {
-  if (tallTiles) return kernelOf<FactorArguments, factorize<double, true>>(FactorTeam::kThreads);
-  return withDeviceScalar(scalar, [](auto zero) {
-    return kernelOf<FactorArguments, factorize<decltype(zero), false>>(FactorTeam::kThreads);
-  });
+Kernel<FactorArguments> factorKernel(detail::ScalarType scalar) {
+  return withDeviceScalar(
+      scalar, [](auto zero) { return kernelOf<FactorArguments, factorize<decltype(zero)>>(FactorTeam::kThreads); });
 }
 
 }  // namespace cufactor::gpu

@@ -52,7 +52,8 @@ CUFACTOR_DEVICE void invertBlocks(Block<T>* blocks, const Block<T>* factor, cons
 }
 
 template <class T, int Warps>
-CUFACTOR_DEVICE void invertSmallFront(const InverseArguments& arguments, int index, Block<T>* blocks, Team<Warps> team) {
+CUFACTOR_DEVICE void invertSmallFront(const InverseArguments& arguments, int index, Block<T>* blocks,
+                                      Team<Warps> team) {
   const ActiveFront<T> front(arguments, index, 0);
   const FrontShape& shape = front.shape;
   const Block<T>* factor = blocksAt<T>(arguments.source, front.factorOffset);

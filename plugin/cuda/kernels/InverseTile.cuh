@@ -8,14 +8,14 @@ namespace cufactor::gpu {
 
 /// A row's counter has its finished tiles in pivot columns, which finish from the right.
 template <class T>
-class InverseTile : TileBase<T, 2> {
-  static constexpr int kRows = 2;
-  using Base = TileBase<T, kRows>;
+class InverseTile : TileBase<T> {
+  using Base = TileBase<T>;
   using Base::columns, Base::firstColumn, Base::firstRow, Base::front, Base::rows, Base::sums, Base::task, Base::team;
 
  public:
   CUFACTOR_DEVICE InverseTile(const InverseArguments& arguments, const FactorTask& tile, Team<kFactorWarps> warps)
-      : Base({arguments, tile.fronts[0], 0}, tile, warps), m_factor(blocksAt<T>(arguments.source, front.factorOffset)) {}
+      : Base({arguments, tile.fronts[0], 0}, tile, warps),
+        m_factor(blocksAt<T>(arguments.source, front.factorOffset)) {}
 
   CUFACTOR_DEVICE void run() {
     const typename Base::Spans spans = this->loadSpans(0);
@@ -30,7 +30,7 @@ class InverseTile : TileBase<T, 2> {
       syncBlock();
       if (team.thread() == 0) addRelease(front.rowCounter(task.tileRow), 1);
     }
-    this->forEachChild(spans, [&](ChildInTile<T, kRows>& child) { handDown(child); });
+    this->forEachChild(spans, [&](ChildInTile<T>& child) { handDown(child); });
     syncBlock();
     if (team.thread() == 0) addRelease(front.counter(front.parentCounter), 1);
   }
@@ -76,7 +76,7 @@ class InverseTile : TileBase<T, 2> {
 
   /// A warp's share of the operands of some terms: its rows of the inverse, and two columns of L, transposed.
   struct Stage {
-    Fragment<T> left[kDepth][kRows];
+    Fragment<T> left[kDepth][kWarpRows];
     Fragment<T> right[kDepth][2];
   };
 
@@ -117,7 +117,7 @@ class InverseTile : TileBase<T, 2> {
       next = loadStage(begin, end -= kDepth);
       CUFACTOR_UNROLL
       for (int k = 0; k < kDepth; ++k) {
-        Left<T> left[kRows];
+        Left<T> left[kWarpRows];
         asLeft(left, stage.left[k], lane);
         CUFACTOR_UNROLL
         for (int column = 0; column < kTileBlocks; ++column) {
@@ -128,18 +128,19 @@ class InverseTile : TileBase<T, 2> {
   }
 
   /// The child's diagonal blocks get both triangles.
-  CUFACTOR_DEVICE void handDown(ChildInTile<T, kRows>& child) const {
+  CUFACTOR_DEVICE void handDown(ChildInTile<T>& child) const {
     CUFACTOR_UNROLL
     for (int column = 0; column < kTileBlocks; ++column) {
       const Fragment<int> places = child.nextColumns(team.lane);
       CUFACTOR_UNROLL
-      for (int k = 0; k < 2 * kRows; ++k) {
+      for (int k = 0; k < 2 * kWarpRows; ++k) {
         const int row = child.rows[k / 2];
         const int place = k % 2 == 0 ? places.x : places.y;
         const T value = k % 2 == 0 ? sums[column][k / 2].x : sums[column][k / 2].y;
         if (!child.has(k / 2, place)) continue;
         child.entriesOfRow(row)[entryColumnOffset(place)] = value;
-        if (place < row && place >> 3 == row >> 3) child.entriesOfRow(place)[entryColumnOffset(row)] = conjugated(value);
+        if (place < row && place >> 3 == row >> 3)
+          child.entriesOfRow(place)[entryColumnOffset(row)] = conjugated(value);
       }
     }
   }

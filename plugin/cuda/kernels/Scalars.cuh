@@ -44,12 +44,9 @@ constexpr Real<T> kSmallestNormal = sizeof(Real<T>) == 4 ? FLT_MIN : DBL_MIN;
 /// Calls `work` with a zero of the kernels' type for a scalar type.
 template <class Work>
 auto withDeviceScalar(detail::ScalarType type, const Work& work) {
-#ifndef CUFACTOR_DOUBLE_ONLY
   if (type == detail::ScalarType::Float) return work(float{});
   if (type == detail::ScalarType::ComplexFloat) return work(Complex<float>{});
   if (type == detail::ScalarType::ComplexDouble) return work(Complex<double>{});
-#endif
-  (void)type;
   return work(double{});
 }
 

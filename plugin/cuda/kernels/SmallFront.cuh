@@ -48,17 +48,12 @@ CUFACTOR_DEVICE void factorSmallFront(const FactorArguments& arguments, int inde
 
   front.loadEntries(blocks, triangle(shape.blocks()), bucket, team);
   front.completeDiagonal(blocks, 0, shape.pivotBlocks, team);
-  mark(1);
   front.awaitStart(team);
-  mark(2);
   children.addTo(blocks);
-  mark(3);
   const Panel<T, Warps> panel(front, blocks, 0, shape.blocks(), team);
   panel.factor(shape.pivotBlocks);
-  mark(4);
   storeUpdate(front, blocks, team);
   team.sync();
-  mark(5);
   if (team.thread() == 0 && front.parentCounter >= 0) addRelease(front.counter(front.parentCounter), 1);
   panel.store(shape.pivotBlocks);
 }

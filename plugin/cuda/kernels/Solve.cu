@@ -18,11 +18,9 @@ CUFACTOR_DEVICE void solveFront(const SolveArguments& arguments, const SolveTask
   const SolveRows<D, T, Width, 1> rows(arguments, task, group, 0, shape.blocks(), factor + shape.factorBlocks(),
                                        {0, lane});
   const Vectors<T, Width> vectors = rows.vectors();
-  mark(1);
   rows.gather();
   awaitCopies<0>();
   syncWarp();
-  mark(2);
 
   // Forward, the solved pivots are subtracted from the update rows; backward, the reverse. Two blocks go at a time.
   const auto subtractRectangle = [&] {
@@ -54,7 +52,6 @@ CUFACTOR_DEVICE void solveFront(const SolveArguments& arguments, const SolveTask
   if (D == kBackward) subtractRectangle();
   solveTriangle<D>(factor, shape.pivotBlocks, vectors, lane);
   if (D == kForward) subtractRectangle();
-  mark(4);
   rows.publish(0, D == kForward ? shape.blocks() : shape.pivotBlocks);
 }
 
@@ -92,9 +89,7 @@ CUFACTOR_DEVICE void solveTile(const SolveArguments& arguments, const SolveTask&
   prefetchStep(1);
   int mailbox = steps > 0 ? rows.solvedMailbox(tileOf(0)) : -1;
   if (hasPivots) diagonal.prepare();
-  mark(1);
   rows.gather();
-  mark(2);
   Sum sums[2];  // two chains of products
   CUFACTOR_NO_UNROLL
   for (int step = 0; step < steps; ++step) {
@@ -117,9 +112,7 @@ CUFACTOR_DEVICE void solveTile(const SolveArguments& arguments, const SolveTask&
   }
   awaitCopies<0>();
   syncBlock();
-  mark(3);
   if (hasPivots) diagonal.solve(vectors, inputs);
-  mark(4);
   rows.publish(0, blocks);
 }
 
@@ -129,33 +122,6 @@ CUFACTOR_DEVICE void doTask(const SolveArguments& arguments, const SolveTask& ta
     solveTile<D, T, Width>(arguments, task, group, team);
   } else if (task.front.pivots > 0) {
     solveFront<D, T, Width>(arguments, task, group, team.lane);
-  }
-#ifdef CUFACTOR_TRACE
-  syncBlock();
-#endif
-  mark(7);
-}
-
-/// Brings what a later ticket reads first into the L2 cache.
-template <class T>
-CUFACTOR_DEVICE void prefetchTask(const SolveArguments& arguments, int index, SolveTeam team) {
-  constexpr int kLineBytes = 128;
-  const SolveTask task = arguments.tasks[std::int64_t{index} * kSolveWarps + team.warp];
-  const auto prefetchRange = [&](const auto* items, int count) {
-    for (int byte = team.lane.index * kLineBytes; byte < count * static_cast<int>(sizeof *items);
-         byte += kWarpSize * kLineBytes) {
-      prefetch(reinterpret_cast<const char*>(items) + byte);
-    }
-  };
-  if (task.kind == SolveTask::kTile) return;
-  const Front& front = task.front;
-  prefetchRange(blocksAt<T>(arguments.factor, task.factorOffset), FrontShape(front).factorBlocks());
-  prefetchRange(arguments.permutation + front.firstPivot, front.pivots);
-  if (index < arguments.forwardTickets) {
-    prefetchRange(arguments.slotOfRow + front.firstRow, front.updateRows);
-    if (task.children > 0) prefetchRange(arguments.slotOffsets + front.firstPivot + front.firstRow, front.height());
-  } else {
-    prefetchRange(arguments.rows + front.firstRow, front.updateRows);
   }
 }
 
@@ -196,18 +162,11 @@ void solve(CUFACTOR_ARGUMENTS SolveArguments arguments) {
     // The groups of one task are neighbours, so that they share its part of L in the L2 cache.
     const int index = groups == 1 ? ticket - chores : (ticket - chores) / groups;
     const int group = ticket - chores - index * groups;
-#ifdef CUFACTOR_TRACE
-    if (threadIdx.x == 0) g_ticket = index;
-#endif
-    mark(0);
     if (team.lane.index == 0 && index + kTicketsAhead < arguments.taskTickets) {
       prefetch(arguments.tasks + std::int64_t{index + kTicketsAhead} * kSolveWarps + team.warp);
     }
     SolveTask task = arguments.tasks[std::int64_t{index} * kSolveWarps + team.warp];
     task.factorOffset += group * arguments.factorBlocksPerGroup;
-    if (AHEAD > 0 && group == 0 && index + AHEAD < arguments.taskTickets) {
-      prefetchTask<T>(arguments, index + AHEAD, team);
-    }
     if (index < arguments.forwardTickets) {
       doTask<kForward, T, Width>(arguments, task, group, team);
       continue;
@@ -251,10 +210,6 @@ void moveForwardResult(CUFACTOR_ARGUMENTS SolveArguments arguments) {
 }
 
 }  // namespace
-
-#ifdef CUFACTOR_TRACE
-void setSolveTrace(void* p) { cudaMemcpyToSymbol(g_trace, &p, 8); }
-#endif
 
 Kernel<SolveArguments> solveKernel(detail::ScalarType scalar, bool grouped) {
   return withDeviceScalar(scalar, [&](auto zero) {

@@ -9,11 +9,11 @@ namespace cufactor::gpu {
 
 /// The tile takes its entries of A and of the children's updates, and subtracts the products of the tiles of L to its
 /// left as they are finished. It ends as a part of the update, a factored diagonal tile, or a tile of L below one.
-template <class T, int Rows>
-class Tile : TileBase<T, Rows> {
-  using Base = TileBase<T, Rows>;
+template <class T>
+class Tile : TileBase<T> {
+  using Base = TileBase<T>;
   using Base::columns, Base::firstColumn, Base::firstRow, Base::front, Base::rows, Base::sums, Base::task, Base::team;
-  using Base::forEachBlock, Base::isDiagonal, Base::kTileRows, Base::ownTileRow, Base::rowInTile;
+  using Base::forEachBlock, Base::isDiagonal, Base::rowInTile;
 
  public:
   using Base::Base;
@@ -21,14 +21,10 @@ class Tile : TileBase<T, Rows> {
   CUFACTOR_DEVICE void run() {
     const typename Base::Spans spans = this->loadSpans(0);
     loadEntries();
-    mark(1);
     awaitTiles(0);
-    mark(2);
-    this->forEachChild(spans, [&](ChildInTile<T, Rows>& child) { addChild(child); });
-    mark(3);
+    this->forEachChild(spans, [&](ChildInTile<T>& child) { addChild(child); });
     const bool kept = task.fronts[0] == front.arguments.keptFront;
     if (!kept) subtractColumnsToTheLeft();
-    mark(4);
 
     if (kept || this->isInUpdate()) {
       this->store();
@@ -38,9 +34,8 @@ class Tile : TileBase<T, Rows> {
       solveBelowDiagonal();
     }
     syncBlock();
-    mark(6);
-    if (const int tile = team.thread(); tile < kTileRows) {
-      addRelease(this->isInUpdate() ? front.counter(front.parentCounter) : front.rowCounter(task.tileRow + tile), 1);
+    if (team.thread() == 0) {
+      addRelease(this->isInUpdate() ? front.counter(front.parentCounter) : front.rowCounter(task.tileRow), 1);
     }
   }
 
@@ -52,47 +47,42 @@ class Tile : TileBase<T, Rows> {
   CUFACTOR_DEVICE void loadEntries() {
     if (task.bucket < 0) return;
     const bool diagonal = isDiagonal();
-    CUFACTOR_NO_UNROLL
-    for (int tile = 0; tile < kTileRows; ++tile) {
-      const Bucket bucket = front.arguments.entryMap.buckets[task.bucket + tile];
-      if (!diagonal && bucket.begin == bucket.end) continue;
-      const int count = shape().blocksIn(task.tileRow + tile);
-      front.loadEntries(m_shared, diagonal ? triangle(count) : count * kTileBlocks, bucket, team);
-      if (diagonal) {
-        front.completeDiagonal(m_shared, firstColumn * kBlockSize, count, team);
-        syncBlock();
-      }
-      if (ownTileRow() == task.tileRow + tile) {
-        forEachBlock([&](int row, int column, Fragment<T>& sum) {
-          const int inTile = rowInTile() + row;
-          sum = m_shared[(diagonal ? triangle(inTile) : inTile * kTileBlocks) + column][team.lane];
-        });
-      }
-      if (kTileRows > 1) syncBlock();
+    const Bucket bucket = front.arguments.entryMap.buckets[task.bucket];
+    if (!diagonal && bucket.begin == bucket.end) return;
+    const int count = shape().blocksIn(task.tileRow);
+    front.loadEntries(m_shared, diagonal ? triangle(count) : count * kTileBlocks, bucket, team);
+    if (diagonal) {
+      front.completeDiagonal(m_shared, firstColumn * kBlockSize, count, team);
+      syncBlock();
     }
+    forEachBlock([&](int row, int column, Fragment<T>& sum) {
+      const int inTile = rowInTile() + row;
+      sum = m_shared[(diagonal ? triangle(inTile) : inTile * kTileBlocks) + column][team.lane];
+    });
   }
 
   /// Each lane fetches the entries that it holds, so the children need no barrier between them.
-  CUFACTOR_DEVICE void addChild(ChildInTile<T, Rows>& child) {
-    constexpr int kBatch = sizeof(T) * Rows > 16 ? 2 : GATHER;  // block columns whose loads are in flight together
-    const T* entries[Rows];
+  CUFACTOR_DEVICE void addChild(ChildInTile<T>& child) {
+    constexpr int kBatch = sizeof(T) > 8 ? 2 : 4;  // block columns whose loads are in flight together
+    const T* entries[kWarpRows];
     CUFACTOR_UNROLL
-    for (int row = 0; row < Rows; ++row) entries[row] = child.entriesOfRow(child.rows[row]);
+    for (int row = 0; row < kWarpRows; ++row) entries[row] = child.entriesOfRow(child.rows[row]);
     CUFACTOR_UNROLL
     for (int batch = 0; batch < kTileBlocks; batch += kBatch) {
-      Fragment<T> values[kBatch][Rows];
+      Fragment<T> values[kBatch][kWarpRows];
       CUFACTOR_UNROLL
       for (int k = 0; k < kBatch; ++k) {
         const Fragment<int> places = child.nextColumns(team.lane);
         CUFACTOR_UNROLL
-        for (int row = 0; row < Rows; ++row) {
+        for (int row = 0; row < kWarpRows; ++row) {
           values[k][row] = {child.has(row, places.x) ? entries[row][entryColumnOffset(places.x)] : T{},
                             child.has(row, places.y) ? entries[row][entryColumnOffset(places.y)] : T{}};
         }
       }
       CUFACTOR_UNROLL
-      for (int k = 0; k < kBatch * Rows; ++k) {
-        sums[batch + k / Rows][k % Rows] = sums[batch + k / Rows][k % Rows] + values[k / Rows][k % Rows];
+      for (int k = 0; k < kBatch * kWarpRows; ++k) {
+        sums[batch + k / kWarpRows][k % kWarpRows] =
+            sums[batch + k / kWarpRows][k % kWarpRows] + values[k / kWarpRows][k % kWarpRows];
       }
     }
   }
@@ -101,15 +91,14 @@ class Tile : TileBase<T, Rows> {
 
   static constexpr int kStages = 4;
   static constexpr int kDepth = 1024 / sizeof(Block<T>);
-  static constexpr int kStageBlocks = (kTileRows + 1) * kTileBlocks * kDepth;
-  static_assert(sizeof(Block<T>) * kStages * kStageBlocks == productSharedBytes(kTileRows));
+  static constexpr int kStageBlocks = 2 * kTileBlocks * kDepth;
+  static_assert(sizeof(Block<T>) * kStages * kStageBlocks == kLeastSharedBytes);
 
   CUFACTOR_DEVICE void subtractColumnsToTheLeft() {
     const int tiles = lesser(task.tileColumn, shape().pivotTiles());
     for (int done = 0; done < tiles;) {
       if (m_readyTiles == done) awaitTiles(done + 1);
       const int ready = lesser(tiles, m_readyTiles);
-      mark(5);
       subtractColumns(done * kTileBlocks, lesser(ready * kTileBlocks, shape().pivotBlocks));
       done = ready;
     }
@@ -118,40 +107,40 @@ class Tile : TileBase<T, Rows> {
   /// Waits for that many tile columns of L, as far as this tile needs them, or with 0 for the front's children. Either
   /// way it learns how many are ready. A barrier ends it.
   CUFACTOR_DEVICE void awaitTiles(int count) {
-    constexpr int kAll = 1 << 30;
+    enum { kOwnRow, kRowOfColumn, kChildren };  // a lane polls each of these counters
     const int lane = team.lane.index;
     int finished = 0;
     if (team.warp == 0) {
-      const int* counter = front.rowCounter(lane < kTileRows ? task.tileRow + lane : task.tileColumn);
-      int awaited = lane < kTileRows ? lesser(count, task.tileColumn) : count;
-      if (lane > kTileRows) {
+      const int* counter = front.rowCounter(lane == kOwnRow ? task.tileRow : task.tileColumn);
+      int awaited = lane == kOwnRow ? lesser(count, task.tileColumn) : count;
+      if (lane == kChildren) {
         counter = front.counter(front.awaitedCounter);
         awaited = front.awaitedCount;
       }
-      if (lane <= kTileRows + (count == 0 ? 1 : 0)) finished = awaitCount(counter, awaited);
-      if (lane < kTileRows && finished >= task.tileColumn) finished = kAll;
-      finished = lesser(lesser(shuffle(finished, 0), shuffle(finished, 1)), shuffle(finished, kTileRows));
+      if (lane <= (count == 0 ? kChildren : kRowOfColumn)) finished = awaitCount(counter, awaited);
+      if (lane == kOwnRow && finished >= task.tileColumn) ++finished;  // its next tile is this one
+      finished = lesser(shuffle(finished, kOwnRow), shuffle(finished, kRowOfColumn));
     }
     m_readyTiles = count + syncBlockAndCount(finished > count + lane);
   }
 
   CUFACTOR_DEVICE void subtractColumns(int begin, int end) {
     // Each warp copies its own rows, and two of the columns' rows unless those are the same.
-    constexpr int kCopied = Rows + 2;
+    constexpr int kCopied = kWarpRows + 2;
     const bool shared = task.tileRow == task.tileColumn;
     const int columnRows = shared ? 0 : shape().blocksIn(task.tileColumn);
     int sources[kCopied];
     CUFACTOR_UNROLL
     for (int k = 0; k < kCopied; ++k) {
-      const int column = 2 * team.warp + k - Rows;
-      const bool exists = k < Rows ? k < rows : column < columnRows;
-      sources[k] = exists ? shape().factorRow(k < Rows ? firstRow + k : firstColumn + column) : -1;
+      const int column = 2 * team.warp + k - kWarpRows;
+      const bool exists = k < kWarpRows ? k < rows : column < columnRows;
+      sources[k] = exists ? shape().factorRow(k < kWarpRows ? firstRow + k : firstColumn + column) : -1;
     }
     const auto startStage = [&](int first, int stage) {
       const int bytes = (end - first) * static_cast<int>(sizeof(Block<T>));
       CUFACTOR_UNROLL
       for (int k = 0; k < kCopied; ++k) {
-        const int row = k < Rows ? team.warp * Rows + k : kTileRows * kTileBlocks + 2 * team.warp + k - Rows;
+        const int row = k < kWarpRows ? team.warp * kWarpRows + k : kTileBlocks + 2 * team.warp + k - kWarpRows;
         char* to = reinterpret_cast<char*>(m_shared + stage * kStageBlocks + row * kDepth);
         const char* from = reinterpret_cast<const char*>(front.factor() + (sources[k] + first));
         CUFACTOR_UNROLL
@@ -170,8 +159,8 @@ class Tile : TileBase<T, Rows> {
       awaitCopies<kStages - 2>();
       syncBlock();
       startStage(first + (kStages - 1) * kDepth, (stage + kStages - 1) % kStages);
-      const Block<T>* lefts = m_shared + stage * kStageBlocks + team.warp * Rows * kDepth;
-      const Block<T>* rights = m_shared + stage * kStageBlocks + (shared ? 0 : kTileRows * kTileBlocks * kDepth);
+      const Block<T>* lefts = m_shared + stage * kStageBlocks + team.warp * kWarpRows * kDepth;
+      const Block<T>* rights = m_shared + stage * kStageBlocks + (shared ? 0 : kTileBlocks * kDepth);
       if (columns == kTileBlocks && first + kDepth <= end) {  // without a branch between the products
         CUFACTOR_UNROLL
         for (int k = 0; k < kDepth; ++k) subtractProducts(lefts + k, rights + k, kTileBlocks);
@@ -183,9 +172,9 @@ class Tile : TileBase<T, Rows> {
   }
 
   CUFACTOR_DEVICE void subtractProducts(const Block<T>* lefts, const Block<T>* rights, int count) {
-    Left<T> left[Rows];
+    Left<T> left[kWarpRows];
     CUFACTOR_UNROLL
-    for (int row = 0; row < Rows; ++row) left[row] = Left<T>::of(lefts[row * kDepth], team.lane);
+    for (int row = 0; row < kWarpRows; ++row) left[row] = Left<T>::of(lefts[row * kDepth], team.lane);
     CUFACTOR_UNROLL
     for (int pair = 0; pair < kTileBlocks; pair += 2) {
       if (pair >= count) break;
@@ -212,11 +201,10 @@ class Tile : TileBase<T, Rows> {
 
   CUFACTOR_DEVICE void solveBelowDiagonal() {
     m_readyTiles > task.tileColumn ? syncBlock() : awaitTiles(task.tileColumn + 1);
-    mark(5);
     startDiagonalCopy(m_shared, front.factor(), shape(), task.tileColumn, team);
-    Fragment<T>* targets[Rows];
+    Fragment<T>* targets[kWarpRows];
     CUFACTOR_UNROLL
-    for (int row = 0; row < Rows; ++row) {
+    for (int row = 0; row < kWarpRows; ++row) {
       targets[row] = &(front.factor() + shape().factorRow(firstRow + row) + firstColumn)[0][team.lane];
     }
     awaitCopies<0>();
@@ -224,7 +212,7 @@ class Tile : TileBase<T, Rows> {
     const auto blockAt = [&](int row, int column) -> const Block<T>& { return m_shared[triangle(row) + column]; };
     divideByTriangle<false>(sums, columns, blockAt, team.lane, [&](int column) {
       CUFACTOR_UNROLL
-      for (int row = 0; row < Rows; ++row) {
+      for (int row = 0; row < kWarpRows; ++row) {
         if (row < rows) targets[row][column * kWarpSize] = sums[column][row];
       }
     });

@@ -5,10 +5,13 @@
 
 namespace cufactor::gpu {
 
-/// A lane's view of one child's update, from a warp that holds `Rows` block rows.
-template <class T, int Rows>
+/// Each warp holds this many block rows, across the tile's width.
+constexpr int kWarpRows = kTileBlocks / kFactorWarps;
+
+/// A lane's view of one child's update.
+template <class T>
 struct ChildInTile {
-  int rows[Rows];  ///< The child's row for the lane's row of each block, or -1.
+  int rows[kWarpRows];  ///< The child's row for the lane's row of each block, or -1.
   Block<T>* update;
   std::uint64_t columnBits;
   int firstColumn;
@@ -21,7 +24,8 @@ struct ChildInTile {
   /// Moves on by a block column, and gives the child's columns for the lane's two entries there.
   CUFACTOR_DEVICE Fragment<int> nextColumns(Lane lane) {
     const unsigned bits = static_cast<unsigned>(columnBits) & 255;
-    const Fragment<int> columns{indexOf(bits, firstColumn, lane.column()), indexOf(bits, firstColumn, lane.column() + 1)};
+    const Fragment<int> columns{indexOf(bits, firstColumn, lane.column()),
+                                indexOf(bits, firstColumn, lane.column() + 1)};
     columnBits >>= kBlockSize;
     firstColumn += popCount(bits);
     return columns;
@@ -33,11 +37,8 @@ struct ChildInTile {
   }
 };
 
-/// Each warp holds `Rows` block rows across the tile's width: 2 for a square tile, 4 for a tall one.
-template <class T, int Rows>
+template <class T>
 struct TileBase {
-  static constexpr int kTileRows = Rows * kFactorWarps / kTileBlocks;
-
   const ActiveFront<T> front;
   const FactorTask& task;
   const Team<kFactorWarps> team;
@@ -46,27 +47,26 @@ struct TileBase {
   const int rows;
   const int firstColumn;
   const int columns;
-  Fragment<T> sums[kTileBlocks][Rows] = {};  ///< By column.
+  Fragment<T> sums[kTileBlocks][kWarpRows] = {};  ///< By column.
 
   CUFACTOR_DEVICE TileBase(const ActiveFront<T>& owner, const FactorTask& tile, Team<kFactorWarps> warps)
       : front(owner),
         task(tile),
         team(warps),
-        firstRow(front.shape.firstBlockOf(ownTileRow()) + rowInTile()),
-        rows(lesser(Rows, front.shape.blocksIn(ownTileRow()) - rowInTile())),
+        firstRow(front.shape.firstBlockOf(task.tileRow) + rowInTile()),
+        rows(lesser(kWarpRows, front.shape.blocksIn(task.tileRow) - rowInTile())),
         firstColumn(front.shape.firstBlockOf(task.tileColumn)),
         columns(rows > 0 ? lesser(front.shape.blocksIn(task.tileColumn), firstRow + rows - firstColumn) : 0) {}
 
-  CUFACTOR_DEVICE int ownTileRow() const { return task.tileRow + team.warp * Rows / kTileBlocks; }
-  CUFACTOR_DEVICE int rowInTile() const { return team.warp * Rows % kTileBlocks; }
-  CUFACTOR_DEVICE bool isDiagonal() const { return kTileRows == 1 && task.tileRow == task.tileColumn; }
+  CUFACTOR_DEVICE int rowInTile() const { return team.warp * kWarpRows; }
+  CUFACTOR_DEVICE bool isDiagonal() const { return task.tileRow == task.tileColumn; }
   CUFACTOR_DEVICE bool isInUpdate() const { return task.tileColumn >= front.shape.pivotTiles(); }
 
   /// Calls `visit(row, column, sum)` for this warp's blocks that lie in the front's lower triangle.
   template <class Visit>
   CUFACTOR_DEVICE void forEachBlock(const Visit& visit) {
     CUFACTOR_UNROLL
-    for (int row = 0; row < Rows; ++row) {
+    for (int row = 0; row < kWarpRows; ++row) {
       const int count = row < rows ? lesser(columns, firstRow + row - firstColumn + 1) : 0;
       CUFACTOR_UNROLL
       for (int column = 0; column < kTileBlocks; ++column) {
@@ -93,10 +93,10 @@ struct TileBase {
     const int child = firstChild + team.lane.index;
     if (child >= front.children || rows <= 0) return {};
     const ChildSpan* spans = front.arguments.childSpans + front.firstChild + child;
-    const ChildSpan own = spans[ownTileRow() * front.children];
+    const ChildSpan own = spans[task.tileRow * front.children];
     const int skipped = rowInTile() * kBlockSize;
     const std::uint64_t before = own.rows & ((std::uint64_t{1} << skipped) - 1);
-    return {static_cast<unsigned>(own.rows >> skipped) & (~0U >> (32 - Rows * kBlockSize)),
+    return {static_cast<unsigned>(own.rows >> skipped) & (~0U >> (32 - kWarpRows * kBlockSize)),
             own.firstRow + popCount(static_cast<unsigned>(before)) + popCount(static_cast<unsigned>(before >> 32)),
             spans[task.tileColumn * front.children]};
   }
@@ -108,14 +108,14 @@ struct TileBase {
       if (first > 0) spans = loadSpans(first);
       for (unsigned left = ballot(spans.rows != 0 && spans.columns.rows != 0); left != 0; left &= left - 1) {
         const int holder = lowestBit(left);
-        ChildInTile<T, Rows> child{{},
-                                   front.updateAt(shuffle(spans.columns.updateOffset, holder)),
-                                   shuffle(spans.columns.rows, holder),
-                                   shuffle(spans.columns.firstRow, holder)};
+        ChildInTile<T> child{{},
+                             front.updateAt(shuffle(spans.columns.updateOffset, holder)),
+                             shuffle(spans.columns.rows, holder),
+                             shuffle(spans.columns.firstRow, holder)};
         const unsigned rowBits = shuffle(spans.rows, holder);
         const int childRow = shuffle(spans.firstRow, holder);
         CUFACTOR_UNROLL
-        for (int row = 0; row < Rows; ++row) {
+        for (int row = 0; row < kWarpRows; ++row) {
           child.rows[row] = child.indexOf(rowBits, childRow, row * kBlockSize + team.lane.row());
         }
         visit(child);

@@ -64,7 +64,7 @@ class Scheduler {
 
   /// The pivot columns of a tiled front go in groups. Stage k factors the top of group k, and then does the rest of the
   /// group before, so that the chain of pivots runs ahead of the tiles that wait for it. The last stage is the update.
-  int groupTiles(int front) const { return shapeOf(front).pivotTiles() >= m_groupedFrom ? m_panelGroup : 1; }
+  int groupTiles(int front) const { return shapeOf(front).pivotTiles() >= kGroupedPivotTiles ? kPanelGroupTiles : 1; }
   int groupCount(int front) const { return divideUp(shapeOf(front).pivotTiles(), groupTiles(front)); }
   int groupStart(int front, int group) const {
     return std::clamp(group * groupTiles(front), 0, shapeOf(front).pivotTiles());
@@ -78,7 +78,7 @@ class Scheduler {
     const int front = stage.front;
     const FrontShape shape = shapeOf(front);
     if (!isTiled(front)) return 4 + shape.pivotBlocks / 2 + triangle(shape.updateBlocks) / 40;
-    if (stage.index > groupCount(front)) return 3 + m_updateTime * shape.pivotTiles();
+    if (stage.index > groupCount(front)) return 3 + 2 * shape.pivotTiles();
     if (stage.index == groupCount(front)) return 3;
     const int groupBlocks = groupTiles(front) * kTileBlocks;
     return 5 * groupTiles(front) + std::min(groupBlocks, shape.pivotBlocks - stage.index * groupBlocks) / 2;
@@ -109,11 +109,11 @@ class Scheduler {
       const int before = groupStart(front, stage.index - 1);
       const int first = groupStart(front, stage.index);
       const int end = groupStart(front, stage.index + 1);
-      addTiles(front, {first, end}, {before, end}, false);
-      addTiles(front, {end, shape.tiles()}, {before, first}, m_kinds[front] == Kind::kTallTile);
+      addTiles(front, {first, end}, {before, end});
+      addTiles(front, {end, shape.tiles()}, {before, first});
     } else {
-      for (int first = shape.pivotTiles(); first < shape.tiles(); first += m_updateGroup) {
-        addTiles(front, {first, shape.tiles()}, {first, first + m_updateGroup}, m_kinds[front] == Kind::kTallTile);
+      for (int first = shape.pivotTiles(); first < shape.tiles(); first += kUpdateGroupTiles) {
+        addTiles(front, {first, shape.tiles()}, {first, first + kUpdateGroupTiles});
       }
     }
     return sizeOf(m_schedule.tasks) - 1;
@@ -135,13 +135,11 @@ class Scheduler {
   };
 
   /// Adds the tiles of a rectangle that lie in the lower triangle, row by row.
-  void addTiles(int front, Range rows, Range columns, bool mayBeTall) {
+  void addTiles(int front, Range rows, Range columns) {
     for (int row = rows.begin; row < rows.end; ++row) {
-      const bool tall = mayBeTall && row + 1 < rows.end;
       for (int column = columns.begin; column < std::min(columns.end, row + 1); ++column) {
-        addTask(tall ? Kind::kTallTile : Kind::kTile, front, row, column);
+        addTask(Kind::kTile, front, row, column);
       }
-      if (tall && ++row < columns.end) addTask(Kind::kTile, front, row, row);
     }
   }
 
@@ -161,10 +159,6 @@ class Scheduler {
   FactorSchedule m_schedule;
   int m_bundle = -1;  ///< The ticket that small fronts join.
   int m_bundleSize = 0;
-  int m_groupedFrom = knob("GROUPFROM", 24);
-  int m_updateTime = knob("UPDTIME", 2);
-  int m_panelGroup = kPanelGroupTiles;
-  int m_updateGroup = kUpdateGroupTiles;
 };
 
 /// In products of two blocks, roughly.
@@ -173,7 +167,7 @@ double workOf(const FactorTask& task, const SymbolicFactor& symbolic) {
   if (task.kind == Kind::kWarpFronts) return kFactorWarps * kWarpFrontBlocks * triangle(kWarpFrontBlocks) / 2.0;
   if (task.kind == Kind::kBlockFront) return shape.pivotBlocks * triangle(shape.blocks());
   const int depth = std::min((task.tileColumn + 1) * kTileBlocks, shape.pivotBlocks);
-  return (task.kind == Kind::kTallTile ? 2.0 : 1.0) * kTileBlocks * kTileBlocks * depth;
+  return kTileBlocks * kTileBlocks * depth;
 }
 
 void cutIntoLaunches(const SymbolicFactor& symbolic, const Placement& placement, const Target& target,

@@ -21,13 +21,11 @@ Array<Kind> chooseKinds(const SymbolicFactor& symbolic, const Target& target) {
   }
   // Near the root there are more thread blocks than fronts, and a block finishes a front sooner than a warp.
   int largestForWarps = 0;
-  if (const int nearRoot = static_cast<int>(kLatencyFrontsPerBlock * target.residentBlocks); nearRoot < count) {
+  if (const int nearRoot = kLatencyFrontsPerBlock * target.residentBlocks; nearRoot < count) {
     Array<int> sizes = subtreeFronts;
     std::nth_element(sizes.begin(), sizes.begin() + nearRoot, sizes.end(), std::greater<>());
     largestForWarps = sizes[nearRoot];
   }
-  const double tallDepth = kTallTileDepth;
-  const double tallCount = kTallTileCount;
   Array<Kind> kinds(count);
   for (int front = 0; front < count; ++front) {
     const FrontShape shape(symbolic.fronts[front]);
@@ -35,13 +33,12 @@ Array<Kind> chooseKinds(const SymbolicFactor& symbolic, const Target& target) {
     if (symbolic.keptColumns > 0 && front == count - 1) {
       kinds[front] = Kind::kTile;
     } else if (blocks <= kWarpFrontBlocks && triangle(blocks) <= target.sharedBlocks / kFactorWarps &&
-        (subtreeFronts[front] <= largestForWarps || blocks <= 2)) {
+               (subtreeFronts[front] <= largestForWarps || blocks <= 2)) {
       kinds[front] = Kind::kWarpFronts;
     } else if (blocks <= kBlockFrontBlocks && triangle(blocks) <= target.sharedBlocks) {
       kinds[front] = Kind::kBlockFront;
     } else {
-      const bool tall = target.tallTiles && shape.pivotTiles() >= tallDepth && shape.tiles() >= tallCount;
-      kinds[front] = tall ? Kind::kTallTile : Kind::kTile;
+      kinds[front] = Kind::kTile;
     }
   }
   return kinds;

@@ -7,13 +7,13 @@
 namespace cufactor::gpu {
 
 struct Placement {
-  Array<FactorTask::Kind> kinds;  ///< A front of kind kTallTile has plain tiles too.
-  Array<int> signals;             ///< How many of a front's tasks report to its parent.
-  UpdatePlacement updates;        ///< No phase has fronts of two segments.
+  Array<FactorTask::Kind> kinds;
+  Array<int> signals;       ///< How many of a front's tasks report to its parent.
+  UpdatePlacement updates;  ///< No phase has fronts of two segments.
   Array<int> factorOffsets;
   FactorExtent extent;
 
-  bool isTiled(int front) const { return kinds[front] == FactorTask::kTile || kinds[front] == FactorTask::kTallTile; }
+  bool isTiled(int front) const { return kinds[front] == FactorTask::kTile; }
 };
 
 /// Throws OutOfMemory if the target's budget cannot hold the largest front and the updates.

@@ -16,8 +16,7 @@ namespace cufactor::gpu {
 struct Target {
   int blockBytes;
   int sharedBlocks;
-  int residentBlocks;  ///< For each member of a batch.
-  bool tallTiles;
+  int residentBlocks;        ///< For each member of a batch.
   int updateBlocksFloor;     ///< Updates may take this much however small L is.
   double productsPerLaunch;  ///< Of two blocks. More would keep a display waiting.
   std::int64_t blockBudget = std::numeric_limits<std::int64_t>::max();  ///< For L and the updates on the device.
