@@ -21,7 +21,7 @@ Analysis::Analysis(const Pattern& pattern, const SparseView& source, Settings se
                      (scalar() == ScalarType::Double || scalar() == ScalarType::ComplexDouble);
   planWithRetreat([&] {
     const bool onGpu = m_backend == Backend::Cuda;
-    m_symbolic = symbolicFactor(choice.tree, onGpu ? kCudaMergePolicy : kHostMergePolicy);
+    m_symbolic = symbolicFactor(choice.tree, onGpu ? gpu::kCudaMergePolicy : kHostMergePolicy);
     if (!mixed) return makeExecutor(scalar(), &pattern, source, 0);
     const auto make = [this](ScalarType type, const Pattern& bound, std::size_t heldBytes) {
       SparseView valuesOnDevice;

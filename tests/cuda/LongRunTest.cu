@@ -1,7 +1,5 @@
 // Jobs that run all night, and jobs at the edge of 32 bits. Together they take about a minute.
 #include <malloc.h>
-#include <thrust/equal.h>
-#include <thrust/transform.h>
 
 #include "cuda/DeviceSystem.cuh"
 
@@ -17,24 +15,23 @@ std::size_t freeDeviceBytes() {
 
 std::size_t usedHostBytes() { return mallinfo2().uordblks + mallinfo2().hblkhd; }
 
-__global__ void countDifferences(const double* x, const double* expected, int size, int* differences) {
-  for (int k = static_cast<int>(threadIdx.x); k < size; k += static_cast<int>(blockDim.x)) {
-    if (__double_as_longlong(x[k]) != __double_as_longlong(expected[k])) atomicAdd(differences, 1);
-  }
+std::vector<std::uint64_t> bitsOf(const thrust::device_vector<double>& x) {
+  std::vector<std::uint64_t> bits(x.size());
+  EXPECT_EQ(cudaMemcpy(bits.data(), x.data().get(), x.size() * sizeof(double), cudaMemcpyDeviceToHost), cudaSuccess);
+  return bits;
 }
 
 /// Goes round three matrices. Now and then one diagonal entry, a different one each time, is negative for a round.
 void soak(const Shape& shape, int rounds) {
   std::vector<System> systems{{shape, 1, 1}, {shape, 1, 2}, {shape, 1, 3}};
-  std::vector<thrust::device_vector<double>> expected;
+  std::vector<std::vector<std::uint64_t>> expected;
   System::Solver solver;
   for (System& system : systems) {
     system.solveWith(solver.compute(system.matrix()));
     ASSERT_LE(system.error(), kTolerance);
-    expected.push_back(system.x);
+    expected.push_back(bitsOf(system.x));
   }
   thrust::device_vector<double> indefinite = systems[0].values;
-  thrust::device_vector<int> differences(1);
   std::size_t deviceBytes = 0;
   std::size_t hostBytes = 0;
   for (int round = 0; round < rounds; ++round) {
@@ -49,14 +46,12 @@ void soak(const Shape& shape, int rounds) {
     solver.factorize(system.matrix());
     ASSERT_EQ(solver.info(), Eigen::Success) << round;
     system.solveWith(solver);
-    countDifferences<<<1, 1024>>>(system.x.data().get(), expected[round % 3].data().get(), shape.size,
-                                  differences.data().get());
+    ASSERT_TRUE(bitsOf(system.x) == expected[round % 3]) << round;
     if (round == 100) {
       deviceBytes = freeDeviceBytes();
       hostBytes = usedHostBytes();
     }
   }
-  EXPECT_EQ(differences[0], 0);
   EXPECT_GE(freeDeviceBytes(), deviceBytes);
   EXPECT_LE(usedHostBytes(), hostBytes + 4096);  // a byte a round would show
 }
