@@ -9,23 +9,9 @@
 
 namespace cufactor {
 
-template <class Scalar, int UpLo>
-class FactorView;
-
-}  // namespace cufactor
-
-// NOLINTBEGIN(readability-identifier-naming): Eigen's names
-template <class Scalar, int UpLo>
-struct Eigen::internal::traits<cufactor::FactorView<Scalar, UpLo>> : traits<SparseMatrix<Scalar>> {
-  using ReturnType = SparseMatrix<Scalar>;
-};
-// NOLINTEND(readability-identifier-naming)
-
-namespace cufactor {
-
 /// L, or for `Eigen::Upper` its adjoint. Solves run where the factor is; assigning it to a sparse matrix exports it.
 template <class Scalar_, int UpLo>
-class FactorView : public Eigen::ReturnByValue<FactorView<Scalar_, UpLo>> {
+class FactorView {
  public:
   using Scalar = Scalar_;
 
@@ -50,9 +36,9 @@ class FactorView : public Eigen::ReturnByValue<FactorView<Scalar_, UpLo>> {
     detail::solveOnDevice<Scalar>(m_solver, b, x, kPart);
   }
 
-  /// Eigen calls this to assign the view. Entries that are zero are left out.
+  /// Entries that are zero are left out.
   template <int Order, class Index>
-  void evalTo(Eigen::SparseMatrix<Scalar, Order, Index>& result) const {
+  operator Eigen::SparseMatrix<Scalar, Order, Index>() const {  // NOLINT(google-explicit-constructor): for assignment
     const std::size_t count = m_solver.factorEntries();
     if (count > static_cast<std::size_t>(std::numeric_limits<Index>::max())) {
       throw Error("the factor has too many entries for the matrix's index type; use 64-bit indices");
@@ -69,11 +55,9 @@ class FactorView : public Eigen::ReturnByValue<FactorView<Scalar_, UpLo>> {
     }
     lower.finalize();
     if constexpr (UpLo == Eigen::Upper) {
-      result = lower.adjoint();
-    } else if constexpr (Order == Eigen::ColMajor) {
-      result.swap(lower);
+      return lower.adjoint();
     } else {
-      result = lower;
+      return lower;
     }
   }
 
