@@ -152,7 +152,7 @@ struct AccessArguments {
 constexpr int kLeastSharedBytes = 64 * 1024;
 
 Kernel<FactorArguments> factorKernel(detail::ScalarType scalar);
-Kernel<SolveArguments> solveKernel(detail::ScalarType scalar, bool grouped);
+Kernel<SolveArguments> solveKernel(detail::ScalarType scalar, bool grouped, bool batch);
 Kernel<InverseArguments> inverseKernel(detail::ScalarType scalar);
 /// These take a thread an item.
 Kernel<EntryMapArguments> entryMapKernel();

@@ -43,6 +43,9 @@ int currentDevice() {
 bool setDevice(int device) noexcept { return cudaSetDevice(device) == cudaSuccess; }
 
 DeviceLimits limits() {
+#ifdef CUFACTOR_PLAIN_KERNELS
+  return {attribute(cudaDevAttrMultiProcessorCount), 64 * 1024, false};
+#endif
   const int major = attribute(cudaDevAttrComputeCapabilityMajor);
   const bool dataCentre = major >= 8 && major <= 10 && attribute(cudaDevAttrComputeCapabilityMinor) == 0;
   return {attribute(cudaDevAttrMultiProcessorCount), attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin), dataCentre};

@@ -19,7 +19,7 @@ Substituter::Substituter(Context& context, const DeviceFactor& factor, const Tar
       m_factor(factor),
       m_scalarBytes(static_cast<std::int64_t>(bytesOf(factor.scalar))),
       m_sharedBytes(target.sharedBlocks * target.blockBytes),
-      m_singleBlocks(residentBlocks(solveKernel(factor.scalar, false), m_sharedBytes)) {}
+      m_singleBlocks(residentBlocks(solveKernel(factor.scalar, false, factor.members > 1), m_sharedBytes)) {}
 
 void Substituter::addTo(BufferLayout& layout, const SymbolicFactor& symbolic, const SolveSchedule& schedule) {
   m_arguments.size = symbolic.size();
@@ -53,7 +53,7 @@ void Substituter::solve(const SolveView& operands) {
 int Substituter::reserveForPass(const SolveView& operands) {
   const auto reserve = [&](int columns) {
     if (!operands.onDevice) m_context.reserve(m_stagedColumns, operands.rows * columns * m_scalarBytes);
-    if (m_groupBlocks == 0) m_groupBlocks = residentBlocks(solveKernel(m_factor.scalar, true), m_sharedBytes);
+    if (m_groupBlocks == 0) m_groupBlocks = residentBlocks(solveKernel(m_factor.scalar, true, false), m_sharedBytes);
     const std::size_t bytes =
         m_arguments.mailboxRows * m_scalarBytes * kGroupColumns * divideUp(columns, kGroupColumns);
     if (m_context.reserve(m_groupMailboxes, bytes)) {
@@ -108,8 +108,8 @@ void Substituter::launchTickets(SolveArguments arguments, bool grouped, int firs
     arguments.forwardTickets = m_arguments.forwardTickets - first;
     arguments.taskTickets = end - std::exchange(first, end);
     const int tickets = (arguments.choresPerGroup + arguments.taskTickets) * arguments.groups;
-    m_context.launch(solveKernel(m_factor.scalar, grouped), std::min(grouped ? m_groupBlocks : m_singleBlocks, tickets),
-                     m_sharedBytes, arguments);
+    m_context.launch(solveKernel(m_factor.scalar, grouped, m_factor.members > 1),
+                     std::min(grouped ? m_groupBlocks : m_singleBlocks, tickets), m_sharedBytes, arguments);
     arguments.choresPerGroup = 0;
   }
 }

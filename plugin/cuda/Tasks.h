@@ -80,7 +80,11 @@ constexpr int kConjugateTarget = 0x8000;
 
 /// A ticket of a solve has one of these for each warp.
 struct alignas(16) SolveTask {
-  enum Kind : int { kWarpFront, kTile };
+  enum Kind : int {
+    kWarpFront,
+    kTile,
+    kUrgentTile,  ///< It is likely to wait for its values, and others for it.
+  };
 
   Front front;  ///< Without pivots for an idle warp.
   int factorOffset;

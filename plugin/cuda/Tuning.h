@@ -43,8 +43,8 @@ constexpr double kSpilledBlocksPerLaunch = 1 << 21;
 /// Without that, small problems take 3% longer.
 constexpr int kLatencyFrontsPerBlock = 2;
 
-/// The largest front, in blocks of shared memory, that one warp solves with. At twice this, small solves take 8%
-/// longer.
+/// The largest front near the root, in blocks of shared memory, that one warp solves with. At twice this, small solves
+/// take 8% longer.
 constexpr int kWarpSolveBlocks = 36;
 /// One launch solves for up to this many groups of right-hand sides.
 constexpr int kGroupsPerLaunch = 4;

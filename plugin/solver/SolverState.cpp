@@ -67,7 +67,7 @@ void SolverState::factorize(const SparseView& matrix) {
     if (m_analysis && m_analysis->runsOn(options.backend) && m_analysis->symbolic().covers(*pattern)) {
       bind(std::move(pattern), matrix);
     } else {
-      analyze(std::move(pattern), matrix, options);
+      analyze(pattern, matrix, options);
       m_analyzeSeconds = watch.seconds();
     }
     factorizeBound(matrix);
@@ -86,7 +86,7 @@ void SolverState::compute(const SparseView& matrix) {
     if (reusable && *pattern == *m_analysed) {
       bind(m_analysed, matrix);
     } else {
-      analyze(std::move(pattern), matrix, options);
+      analyze(pattern, matrix, options);
       m_analyzeSeconds = watch.seconds();
     }
     factorizeBound(matrix);
@@ -97,7 +97,7 @@ SolverState::SharedPattern SolverState::readPattern(const SparseView& matrix, co
   return std::make_shared<const Pattern>(matrix, fetchFrom(options));
 }
 
-void SolverState::analyze(SharedPattern pattern, const SparseView& source, const Options& options) {
+void SolverState::analyze(const SharedPattern& pattern, const SparseView& source, const Options& options) {
   m_analysis.reset();  // its memory may be needed
   m_bound.reset();
   const Analysis::Settings settings{m_scalar, options, m_request};

@@ -63,7 +63,7 @@ class SolverState {
   void report(Status status, std::string message);
 
   SharedPattern readPattern(const SparseView& matrix, const Options& options) const;
-  void analyze(SharedPattern pattern, const SparseView& source, const Options& options);
+  void analyze(const SharedPattern& pattern, const SparseView& source, const Options& options);
   void adopt(std::unique_ptr<Analysis> analysis, SharedPattern pattern);
   void bind(SharedPattern pattern, const SparseView& source);
   bool tryFactorize(const SparseView& matrix);

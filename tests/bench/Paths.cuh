@@ -11,7 +11,8 @@ namespace bench {
 /// A complex matrix gets phases, which leave its eigenvalues as they are.
 template <class Scalar>
 Eigen::SparseMatrix<Scalar> converted(const Sparse& lower) {
-  Eigen::SparseMatrix<Scalar> a = lower.cast<Scalar>();
+  Eigen::SparseMatrix<Scalar> a;
+  a = lower.cast<Scalar>();
   if constexpr (Eigen::NumTraits<Scalar>::IsComplex) {
     for (int column = 0; column < a.cols(); ++column) {
       for (typename decltype(a)::InnerIterator entry(a, column); entry; ++entry) {

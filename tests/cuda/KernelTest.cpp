@@ -135,7 +135,7 @@ TEST_F(GpuDoubleKernel, PivotColumnsInGroups) {
   expectAgreement(twoFronts(gpu::kGroupedPivotTiles * gpu::kTileSize + 70, 150), true, smallTarget());
 }
 
-TEST_F(GpuDoubleKernel, ManyTilesEachWay) { expectAgreement(twoFronts(200, 150), true, smallTarget()); }
+TEST_F(GpuDoubleKernel, ManyTilesEachWay) { expectAgreement(twoFronts(330, 100), true, smallTarget()); }
 
 TEST_F(GpuDoubleKernel, WorkInManyLaunches) {
   gpu::Target target = smallTarget();

@@ -33,7 +33,7 @@ class Accuracy : public BackendTest {
   template <class Peer>
   static void expectAsGood(const Matrix& wide, const char* name) {
     using Scalar = typename Peer::Scalar;
-    const Sparse<Scalar> a = wide.cast<Scalar>();
+    const Sparse<Scalar>& a = wide.cast<Scalar>();
     const Peer peer(a);
     SupernodalLLT<Sparse<Scalar>> ours(options());
     ASSERT_EQ(peer.info(), Eigen::Success) << name;
@@ -56,6 +56,11 @@ TEST_P(Accuracy, DoubleIsAsGoodAsCholmod) {
   expectAsGood<Peer>(squared(springs(mesh(), 1, 1e-3)), "bi-Laplacian");
   expectAsGood<Peer>(squared(springs(band(1500, 1), 0, 1)), "beam");
   expectAsGood<Peer>(graded(springs(mesh(), 0, 1), 12), "graded");
+}
+
+TEST_P(Accuracy, LongSumsCostNoDigit) {
+  if (sized(0, 1) == 1) GTEST_SKIP() << "too large for the simulator";
+  expectAsGood<Eigen::CholmodSupernodalLLT<Matrix>>(lowerMatrix(dense(2500)), "dense");
 }
 
 TEST_P(Accuracy, FloatIsAsGoodAsSimplicialLlt) {

@@ -62,8 +62,8 @@ TEST_P(Factor, IsTheCholeskyFactorOfThePermutedMatrix) {
     for (const int columns : {1, 9}) {
       const Dense<Complex> b = randomDense<Complex>(shape.size, columns);
       EXPECT_TRUE(isNear(l * solver.matrixL().solve(b), b));
-      Dense<Complex> x = b;
-      solver.matrixU().solveInPlace(x);
+      Dense<Complex> x(b.rows(), columns);
+      solver.matrixU().solveInPlace(x = b);
       EXPECT_TRUE(isNear(u * x, b));
       EXPECT_LE(backwardError<Complex>(a, solver.solve(b), b), kTolerance);
     }

@@ -5,7 +5,7 @@
 
 namespace cufactor::gpu {
 
-/// Substitution goes from block to block, and the whole solve waits for it. So the tile is inverted while its
+/// Substitution goes from block to block, and the whole solve waits for it. So an urgent tile is inverted while its
 /// right-hand sides are still on their way, and they are multiplied by the inverse, with one step of refinement.
 ///
 /// That is as accurate: with k for the tile's condition, the error before refinement is kε, and k² is at most the
@@ -19,8 +19,8 @@ class DiagonalTile {
  public:
   static constexpr int kSharedBlocks = (kMayInvert ? 2 : 1) * triangle(kTileBlocks);
 
-  CUFACTOR_DEVICE DiagonalTile(Block<T>* memory, int rows, Team<kSolveWarps> team)
-      : m_triangle(memory), m_inverse(memory + triangle(kTileBlocks)), m_rows(rows), m_team(team) {}
+  CUFACTOR_DEVICE DiagonalTile(Block<T>* memory, int rows, bool urgent, Team<kSolveWarps> team)
+      : m_triangle(memory), m_inverse(memory + triangle(kTileBlocks)), m_rows(rows), m_urgent(urgent), m_team(team) {}
 
   CUFACTOR_DEVICE void startLoading(const Block<T>* factor, const FrontShape& shape, int tile) const {
     startDiagonalCopy(m_triangle, factor, shape, tile, m_team);
@@ -63,7 +63,7 @@ class DiagonalTile {
   }
 
  private:
-  CUFACTOR_DEVICE bool isInverted() const { return kMayInvert && m_rows > 2; }
+  CUFACTOR_DEVICE bool isInverted() const { return kMayInvert && m_urgent && m_rows > 2; }
   CUFACTOR_DEVICE bool hasRow() const { return m_team.warp < m_rows; }
 
   /// Whether this warp's row of the tile, or going backward of its adjoint, has a block in that column.
@@ -115,6 +115,7 @@ class DiagonalTile {
   Block<T>* m_triangle;
   Block<T>* m_inverse;
   int m_rows;
+  bool m_urgent;
   Team<kSolveWarps> m_team;
 };
 

@@ -21,9 +21,7 @@ class InverseTile : TileBase<T> {
     const typename Base::Spans spans = this->loadSpans(0);
     if (this->isInUpdate()) {
       front.awaitStart(team);
-      this->forEachBlock([&](int row, int column, Fragment<T>& sum) {
-        sum = front.blockAt(firstRow + row, firstColumn)[column][team.lane];
-      });
+      this->forEachStored([](Fragment<T>& sum, const Fragment<T>& stored) { sum = stored; });
     } else {
       compute();
       this->store();

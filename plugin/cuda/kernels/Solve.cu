@@ -67,7 +67,8 @@ CUFACTOR_DEVICE void solveTile(const SolveArguments& arguments, const SolveTask&
   const int ownBlock = shape.firstBlockOf(tile) + team.warp;
   const bool hasPivots = tile < shape.pivotTiles();
   const Block<T>* factor = blocksAt<T>(arguments.factor, task.factorOffset);
-  const DiagonalTile<D, T, Width> diagonal(static_cast<Block<T>*>(sharedMemory()), blocks, team);
+  const DiagonalTile<D, T, Width> diagonal(static_cast<Block<T>*>(sharedMemory()), blocks,
+                                           task.kind == SolveTask::kUrgentTile, team);
   Block<T>* inputs = static_cast<Block<T>*>(sharedMemory()) + diagonal.kSharedBlocks;  // two tiles, used in turn
   const SolveRows<D, T, Width, kSolveWarps> rows(arguments, task, group, shape.firstBlockOf(tile), blocks,
                                                  inputs + 2 * kTileBlocks, team);
@@ -118,7 +119,7 @@ CUFACTOR_DEVICE void solveTile(const SolveArguments& arguments, const SolveTask&
 
 template <Direction D, class T, int Width>
 CUFACTOR_DEVICE void doTask(const SolveArguments& arguments, const SolveTask& task, int group, SolveTeam team) {
-  if (task.kind == SolveTask::kTile) {
+  if (task.kind != SolveTask::kWarpFront) {
     solveTile<D, T, Width>(arguments, task, group, team);
   } else if (task.front.pivots > 0) {
     solveFront<D, T, Width>(arguments, task, group, team.lane);
@@ -141,10 +142,11 @@ CUFACTOR_DEVICE void doChore(const SolveArguments& arguments, int chore, SolveTe
   if (team.thread() == 0) addRelease(&arguments.counters->choresDone, 1);
 }
 
-template <class T, int Width>
+/// Without `Groups` there is only one, which saves registers.
+template <class T, int Width, bool Groups>
 CUFACTOR_KERNEL(SolveTeam::kThreads, sizeof(T) > 8 || Width > 1 ? 2 : 3)
 void solve(CUFACTOR_ARGUMENTS SolveArguments arguments) {
-  const int groups = arguments.groups;
+  const int groups = Groups ? arguments.groups : 1;
   const int chores = arguments.choresPerGroup * groups;
   const int tickets = chores + arguments.taskTickets * groups;
   for (bool choresSeen = false;; syncBlock()) {
@@ -160,7 +162,7 @@ void solve(CUFACTOR_ARGUMENTS SolveArguments arguments) {
       continue;
     }
     // The groups of one task are neighbours, so that they share its part of L in the L2 cache.
-    const int index = groups == 1 ? ticket - chores : (ticket - chores) / groups;
+    const int index = (ticket - chores) / groups;
     const int group = ticket - chores - index * groups;
     if (team.lane.index == 0 && index + kTicketsAhead < arguments.taskTickets) {
       prefetch(arguments.tasks + std::int64_t{index + kTicketsAhead} * kSolveWarps + team.warp);
@@ -211,11 +213,12 @@ void moveForwardResult(CUFACTOR_ARGUMENTS SolveArguments arguments) {
 
 }  // namespace
 
-Kernel<SolveArguments> solveKernel(detail::ScalarType scalar, bool grouped) {
+Kernel<SolveArguments> solveKernel(detail::ScalarType scalar, bool grouped, bool batch) {
   return withDeviceScalar(scalar, [&](auto zero) {
     using T = decltype(zero);
-    return grouped ? kernelOf<SolveArguments, solve<T, kGroupColumns>>(SolveTeam::kThreads)
-                   : kernelOf<SolveArguments, solve<T, 1>>(SolveTeam::kThreads);
+    if (grouped) return kernelOf<SolveArguments, solve<T, kGroupColumns, true>>(SolveTeam::kThreads);
+    return batch ? kernelOf<SolveArguments, solve<T, 1, true>>(SolveTeam::kThreads)
+                 : kernelOf<SolveArguments, solve<T, 1, false>>(SolveTeam::kThreads);
   });
 }
 

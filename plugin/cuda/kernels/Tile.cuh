@@ -19,12 +19,17 @@ class Tile : TileBase<T> {
   using Base::Base;
 
   CUFACTOR_DEVICE void run() {
-    const typename Base::Spans spans = this->loadSpans(0);
-    loadEntries();
-    awaitTiles(0);
-    this->forEachChild(spans, [&](ChildInTile<T>& child) { addChild(child); });
     const bool kept = task.fronts[0] == front.arguments.keptFront;
-    if (!kept) subtractColumnsToTheLeft();
+    const int tiles = kept ? 0 : lesser(task.tileColumn, shape().pivotTiles());
+    // Thousands of small products, each rounded to the size of an entry of A, would cost a digit. So they come first,
+    // but for the last few, which the chain of pivots is waiting for.
+    const int early = tiles > 2 * kLateTiles ? tiles - kLateTiles : 0;
+    CUFACTOR_NO_UNROLL
+    for (bool late = early == 0;; late = true) {
+      if (late) assemble(early > 0);
+      subtractTiles(late ? early : 0, late ? tiles : early);
+      if (late) break;
+    }
 
     if (kept || this->isInUpdate()) {
       this->store();
@@ -44,7 +49,17 @@ class Tile : TileBase<T> {
 
   // Assembly.
 
-  CUFACTOR_DEVICE void loadEntries() {
+  static constexpr int kLateTiles = 2;
+
+  CUFACTOR_DEVICE void assemble(bool afterProducts) {
+    const typename Base::Spans spans = this->loadSpans(0);
+    if (afterProducts) syncBlock();
+    addEntries();
+    awaitTiles(0);
+    this->forEachChild(spans, [&](ChildInTile<T>& child) { addChild(child); });
+  }
+
+  CUFACTOR_DEVICE void addEntries() {
     if (task.bucket < 0) return;
     const bool diagonal = isDiagonal();
     const Bucket bucket = front.arguments.entryMap.buckets[task.bucket];
@@ -57,7 +72,7 @@ class Tile : TileBase<T> {
     }
     forEachBlock([&](int row, int column, Fragment<T>& sum) {
       const int inTile = rowInTile() + row;
-      sum = m_shared[(diagonal ? triangle(inTile) : inTile * kTileBlocks) + column][team.lane];
+      sum = sum + m_shared[(diagonal ? triangle(inTile) : inTile * kTileBlocks) + column][team.lane];
     });
   }
 
@@ -94,11 +109,10 @@ class Tile : TileBase<T> {
   static constexpr int kStageBlocks = 2 * kTileBlocks * kDepth;
   static_assert(sizeof(Block<T>) * kStages * kStageBlocks == kLeastSharedBytes);
 
-  CUFACTOR_DEVICE void subtractColumnsToTheLeft() {
-    const int tiles = lesser(task.tileColumn, shape().pivotTiles());
-    for (int done = 0; done < tiles;) {
-      if (m_readyTiles == done) awaitTiles(done + 1);
-      const int ready = lesser(tiles, m_readyTiles);
+  CUFACTOR_DEVICE void subtractTiles(int begin, int end) {
+    for (int done = begin; done < end;) {
+      if (m_readyTiles <= done) awaitTiles(done + 1);
+      const int ready = lesser(end, m_readyTiles);
       subtractColumns(done * kTileBlocks, lesser(ready * kTileBlocks, shape().pivotBlocks));
       done = ready;
     }

@@ -75,11 +75,16 @@ struct TileBase {
     }
   }
 
-  /// Copies the tile to its place in L or in the update.
+  /// Calls `visit(sum, stored)` for the same blocks, with their place in L or in the update.
+  template <class Visit>
+  CUFACTOR_DEVICE void forEachStored(const Visit& visit) {
+    Fragment<T>* starts[kWarpRows];
+    CUFACTOR_UNROLL
+    for (int row = 0; row < kWarpRows; ++row) starts[row] = &(*front.blockAt(firstRow + row, firstColumn))[team.lane];
+    forEachBlock([&](int row, int column, Fragment<T>& sum) { visit(sum, starts[row][column * kWarpSize]); });
+  }
   CUFACTOR_DEVICE void store() {
-    forEachBlock([&](int row, int column, Fragment<T>& sum) {
-      front.blockAt(firstRow + row, firstColumn)[column][team.lane] = sum;
-    });
+    forEachStored([](const Fragment<T>& sum, Fragment<T>& stored) { stored = sum; });
   }
 
   /// A child for each lane.

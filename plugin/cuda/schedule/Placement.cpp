@@ -13,35 +13,30 @@ namespace {
 
 using Kind = FactorTask::Kind;
 
-Array<Kind> chooseKinds(const SymbolicFactor& symbolic, const Target& target) {
+/// Near the root there are more thread blocks than fronts, and a block finishes a front sooner than a warp.
+Array<char> findFrontsNearRoot(const SymbolicFactor& symbolic, const Target& target) {
   const int count = symbolic.frontCount();
   Array<int> subtreeFronts(count, 1);
   for (int front = 0; front < count; ++front) {
     if (symbolic.tree.parents[front] >= 0) subtreeFronts[symbolic.tree.parents[front]] += subtreeFronts[front];
   }
-  // Near the root there are more thread blocks than fronts, and a block finishes a front sooner than a warp.
-  int largestForWarps = 0;
-  if (const int nearRoot = kLatencyFrontsPerBlock * target.residentBlocks; nearRoot < count) {
+  int largestBelow = 0;
+  if (const int near = kLatencyFrontsPerBlock * target.residentBlocks; near < count) {
     Array<int> sizes = subtreeFronts;
-    std::nth_element(sizes.begin(), sizes.begin() + nearRoot, sizes.end(), std::greater<>());
-    largestForWarps = sizes[nearRoot];
+    std::nth_element(sizes.begin(), sizes.begin() + near, sizes.end(), std::greater<>());
+    largestBelow = sizes[near];
   }
-  Array<Kind> kinds(count);
-  for (int front = 0; front < count; ++front) {
-    const FrontShape shape(symbolic.fronts[front]);
-    const int blocks = shape.blocks();
-    if (symbolic.keptColumns > 0 && front == count - 1) {
-      kinds[front] = Kind::kTile;
-    } else if (blocks <= kWarpFrontBlocks && triangle(blocks) <= target.sharedBlocks / kFactorWarps &&
-               (subtreeFronts[front] <= largestForWarps || blocks <= 2)) {
-      kinds[front] = Kind::kWarpFronts;
-    } else if (blocks <= kBlockFrontBlocks && triangle(blocks) <= target.sharedBlocks) {
-      kinds[front] = Kind::kBlockFront;
-    } else {
-      kinds[front] = Kind::kTile;
-    }
+  Array<char> nearRoot(count);
+  std::transform(subtreeFronts.begin(), subtreeFronts.end(), nearRoot.begin(),
+                 [&](int size) { return size > largestBelow; });
+  return nearRoot;
+}
+
+Kind kindOf(int blocks, bool nearRoot, const Target& target) {
+  if (blocks <= (nearRoot ? 2 : kWarpFrontBlocks) && triangle(blocks) <= target.sharedBlocks / kFactorWarps) {
+    return Kind::kWarpFronts;
   }
-  return kinds;
+  return blocks <= kBlockFrontBlocks && triangle(blocks) <= target.sharedBlocks ? Kind::kBlockFront : Kind::kTile;
 }
 
 /// Offsets count blocks in an int. A factor past that has 2³⁶ entries, more than any card holds.
@@ -93,9 +88,14 @@ void placeInSegments(const SymbolicFactor& symbolic, const Target& target, Place
 Placement placeFronts(const SymbolicFactor& symbolic, const Target& target) {
   Placement placement;
   placeInPostorder(symbolic, target, placement);
-  placement.kinds = chooseKinds(symbolic, target);
+  placement.nearRoot = findFrontsNearRoot(symbolic, target);
+  placement.kinds.resize(symbolic.frontCount());
   placement.signals.resize(symbolic.frontCount());
   for (int front = 0; front < symbolic.frontCount(); ++front) {
+    const bool kept = symbolic.keptColumns > 0 && front == symbolic.frontCount() - 1;
+    placement.kinds[front] =
+        kept ? Kind::kTile
+             : kindOf(FrontShape(symbolic.fronts[front]).blocks(), placement.nearRoot[front] != 0, target);
     placement.signals[front] =
         placement.isTiled(front) ? triangle(FrontShape(symbolic.fronts[front]).updateTiles()) : 1;
   }

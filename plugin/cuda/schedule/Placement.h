@@ -7,6 +7,7 @@
 namespace cufactor::gpu {
 
 struct Placement {
+  Array<char> nearRoot;  ///< Whether the front's time matters more than the share of the card that it takes.
   Array<FactorTask::Kind> kinds;
   Array<int> signals;       ///< How many of a front's tasks report to its parent.
   UpdatePlacement updates;  ///< No phase has fronts of two segments.

@@ -37,12 +37,11 @@ void assignSlots(const SymbolicFactor& symbolic, SolveSchedule& schedule) {
 
 class TicketLister {
  public:
-  TicketLister(const SymbolicFactor& symbolic, const Array<int>& factorOffsets, const Target& target,
+  TicketLister(const SymbolicFactor& symbolic, const Placement& placement, const Target& target,
                Array<SolveTask>& tasks)
       : m_symbolic(symbolic),
-        m_factorOffsets(factorOffsets),
+        m_placement(placement),
         m_sharedBlocks(target.sharedBlocks),
-        m_warpLimit(std::min<int>(kWarpSolveBlocks, target.sharedBlocks)),
         m_readiness(symbolic.tree),
         m_tasks(tasks) {}
 
@@ -62,7 +61,7 @@ class TicketLister {
     for (int ticket = ticketCount() - 1; ticket >= 0; --ticket) {
       const std::ptrdiff_t first = std::ptrdiff_t{ticket} * kSolveWarps;
       const SolveTask task = m_tasks[first];
-      if (task.kind == SolveTask::kTile && task.place >= FrontShape(task.front).pivotTiles()) continue;
+      if (task.kind != SolveTask::kWarpFront && task.place >= FrontShape(task.front).pivotTiles()) continue;
       m_tasks.resize(m_tasks.size() + kSolveWarps);
       std::copy_n(m_tasks.begin() + first, kSolveWarps, m_tasks.end() - kSolveWarps);
     }
@@ -72,10 +71,14 @@ class TicketLister {
   int ticketCount() const { return static_cast<int>(m_tasks.size() / kSolveWarps); }
   FrontShape shapeOf(int front) const { return FrontShape(m_symbolic.fronts[front]); }
   int sharedBlocksOf(int front) const { return shapeOf(front).factorBlocks() + vectorBlocks(shapeOf(front).blocks()); }
-  bool fitsWarp(int front) const { return shapeOf(front).pivotTiles() == 1 && sharedBlocksOf(front) <= m_warpLimit; }
+  bool fitsWarp(int front) const {
+    return shapeOf(front).pivotTiles() == 1 &&
+           sharedBlocksOf(front) <= (m_placement.nearRoot[front] != 0 ? kWarpSolveBlocks : m_sharedBlocks);
+  }
 
   SolveTask taskOf(int front, SolveTask::Kind kind, int place) const {
-    return {m_symbolic.fronts[front], m_factorOffsets[front], kind, place, m_symbolic.tree.children[front].size()};
+    return {m_symbolic.fronts[front], m_placement.factorOffsets[front], kind, place,
+            m_symbolic.tree.children[front].size()};
   }
 
   int addToBundle(int front) {
@@ -95,16 +98,17 @@ class TicketLister {
   int addTiles(Stage stage) {
     const FrontShape shape = shapeOf(stage.front);
     const int end = stage.index < shape.pivotTiles() ? stage.index + 1 : shape.tiles();
+    const bool urgent = m_placement.nearRoot[stage.front] != 0 || shape.pivotTiles() > 1;
     for (int tile = stage.index; tile < end; ++tile) {
-      m_tasks.insert(m_tasks.end(), kSolveWarps, taskOf(stage.front, SolveTask::kTile, tile));
+      m_tasks.insert(m_tasks.end(), kSolveWarps,
+                     taskOf(stage.front, urgent ? SolveTask::kUrgentTile : SolveTask::kTile, tile));
     }
     return ticketCount() - 1;
   }
 
   const SymbolicFactor& m_symbolic;
-  const Array<int>& m_factorOffsets;
+  const Placement& m_placement;
   int m_sharedBlocks;
-  int m_warpLimit;
   Readiness m_readiness;
   Array<SolveTask>& m_tasks;
   int m_bundle = -1;  ///< The ticket that small fronts join.
@@ -129,7 +133,7 @@ Array<int> cutIntoLaunches(const Array<SolveTask>& tasks, int forwardTickets, co
     const FrontShape shape(task.front);
     const int otherTiles =
         ticket < forwardTickets ? std::min(task.place + 1, shape.pivotTiles()) : shape.tiles() - task.place;
-    blocks += task.kind == SolveTask::kTile ? kTileBlocks * kTileBlocks * otherTiles : target.sharedBlocks;
+    blocks += task.kind != SolveTask::kWarpFront ? kTileBlocks * kTileBlocks * otherTiles : target.sharedBlocks;
   }
   ends.push_back(tickets);
   return ends;
@@ -140,7 +144,7 @@ Array<int> cutIntoLaunches(const Array<SolveTask>& tasks, int forwardTickets, co
 SolveSchedule scheduleSolve(const SymbolicFactor& symbolic, const Placement& placement, const Target& target) {
   SolveSchedule schedule;
   const auto listTickets = [&] {
-    TicketLister lister(symbolic, placement.factorOffsets, target, schedule.tasks);
+    TicketLister lister(symbolic, placement, target, schedule.tasks);
     schedule.forwardTickets = lister.listForward();
     lister.listBackward();
     schedule.launchEnds = cutIntoLaunches(schedule.tasks, schedule.forwardTickets, placement.extent, target);
