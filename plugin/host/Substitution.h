@@ -128,13 +128,38 @@ class HostSubstitution {
       for (const int row : m_symbolic.rowsInParentOf(child))
         (row < front.pivots ? own[row] : update[row - front.pivots]) += *from++;
     }
-    for (int pivot = 0; pivot < front.pivots; ++pivot) {
-      const Scalar* column = panel.column(pivot);
-      const Scalar value = own[pivot] *= 1 / std::real(column[pivot]);  // the division is off the chain
-      for (int row = pivot + 1; row < front.pivots; ++row) own[row] -= value * conjugate(column[row]);
-      column += front.pivots;
-      for (int row = 0; row < front.updateRows; ++row) update[row] -= value * conjugate(column[row]);
+    if (front.pivots <= kPanelWidth) {
+      for (int pivot = 0; pivot < front.pivots; ++pivot) {
+        eliminateOne(panel, own, pivot, front.pivots);
+        subtractColumn(update, panel.column(pivot) + front.pivots, own[pivot], front.updateRows);
+      }
+      return;
     }
+    // Thousands of small terms, each rounded to the size of the unknown, would cost a digit. So a panel's are summed
+    // first.
+    Array<Scalar> sums(front.height());
+    for (int first = 0; first < front.pivots; first += kPanelWidth) {
+      const int end = std::min(first + kPanelWidth, front.pivots);
+      std::fill(sums.begin() + end, sums.end(), Scalar(0));
+      for (int pivot = first; pivot < end; ++pivot) {
+        eliminateOne(panel, own, pivot, end);
+        subtractColumn(sums.data() + end, panel.column(pivot) + end, own[pivot], front.height() - end);
+      }
+      for (int row = end; row < front.height(); ++row)
+        (row < front.pivots ? own[row] : update[row - front.pivots]) += sums[row];
+    }
+  }
+
+  static constexpr int kPanelWidth = 48;
+
+  /// Solves for one pivot, and subtracts it from those up to `end`.
+  static void eliminateOne(Matrix panel, Scalar* own, int pivot, int end) {
+    own[pivot] *= 1 / std::real(panel(pivot, pivot));  // the division is off the chain
+    subtractColumn(own + pivot + 1, panel.column(pivot) + pivot + 1, own[pivot], end - pivot - 1);
+  }
+
+  static void subtractColumn(Scalar* __restrict to, const Scalar* column, Scalar value, int count) {
+    for (int row = 0; row < count; ++row) to[row] -= value * conjugate(column[row]);
   }
 
   void backwardOne(int index) {

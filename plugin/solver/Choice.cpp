@@ -97,7 +97,7 @@ class Chooser {
     const bool hostFirst = m_options.backend == Backend::Host || (open && (few || !hasGpu()));
     if (std::optional<EliminationTree> tree = fillFreeTree(m_pattern)) {
       // No order has fewer flops, but another may have a shorter chain.
-      if (hostFirst ? backendFor(*tree) == Backend::Host : cost::isChainShort(*tree)) {
+      if ((hostFirst && backendFor(*tree) == Backend::Host) || cost::isChainShort(*tree)) {
         return withBackend(std::move(*tree));
       }
     }

@@ -25,9 +25,10 @@ inline double hostSeconds(const EliminationTree& tree, int threads) {
   return (4e-8 * tree.size() + 8e-9 * tree.nonZeros) / std::min(threads, 2) + tree.flops / (2e10 * threads);
 }
 
-/// The launch, the chain of dependent columns, the small fronts and the large.
+/// The launch, the chain of dependent columns, children that are added one by one, the small fronts and the large.
 inline double gpuSeconds(const EliminationTree& tree, int members = 1) {
-  return 3e-5 + 3e-7 * longestChain(tree) + members * (3e-11 * tree.nonZeros + tree.flops / 3e13);
+  return 3e-5 + 3e-7 * longestChain(tree) + 1.5e-7 * mostChildren(tree) +
+         members * (3e-11 * tree.nonZeros + tree.flops / 3e13);
 }
 
 /// Whether no other order could gain much on a GPU. A dense block of the tallest column's size is a chain in any order.

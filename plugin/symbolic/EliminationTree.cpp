@@ -193,6 +193,13 @@ void sumCounts(EliminationTree& tree) {
   }
 }
 
+int mostChildren(const EliminationTree& tree) {
+  Array<int> children(tree.size(), 0);
+  int most = 0;
+  for (const int parent : tree.parents) most = parent < 0 ? most : std::max(most, ++children[parent]);
+  return most;
+}
+
 int longestChain(const EliminationTree& tree) {
   Array<int> below(tree.size(), 0);
   int longest = 0;

@@ -32,6 +32,7 @@ void keepLastColumns(EliminationTree& tree, int count);
 /// Sets `nonZeros` and `flops` from the column counts.
 void sumCounts(EliminationTree& tree);
 
+int mostChildren(const EliminationTree& tree);
 /// The number of columns on the longest path from a leaf to a root.
 int longestChain(const EliminationTree& tree);
 

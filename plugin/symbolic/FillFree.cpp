@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
+#include <numeric>
 
 #include "ordering/StrictTriangle.h"
 #include "support/Parallel.h"
@@ -9,8 +11,35 @@
 namespace cufactor {
 namespace {
 
+/// The same entries, by their inner index.
+class Transposed {
+ public:
+  explicit Transposed(const StrictTriangle& triangle) : m_original(triangle) {
+    Array<int>& offsets = m_lists.offsets;
+    offsets.assign(size() + 1, 0);
+    for (int outer = 0; outer < size(); ++outer) {
+      for (const int inner : triangle[outer]) ++offsets[inner];
+    }
+    std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
+    m_lists.items.resize(offsets.back());
+    for (int outer = size() - 1; outer >= 0; --outer) {
+      for (const int inner : triangle[outer]) m_lists.items[--offsets[inner]] = outer;
+    }
+  }
+
+  int size() const { return m_original.size(); }
+  int grain() const { return m_original.grain(); }
+  bool innerFollowsOuter() const { return !m_original.innerFollowsOuter(); }
+  Span<const int> operator[](int outer) const { return m_lists[outer]; }
+
+ private:
+  const StrictTriangle& m_original;
+  Lists m_lists;
+};
+
 /// There is no fill if each column's rows, but for the first, are also rows of that first one.
-bool isFillFree(const StrictTriangle& triangle) {
+template <class Triangle>
+bool isFillFree(const Triangle& triangle) {
   const int skipped = triangle.innerFollowsOuter() ? 1 : 0;
   std::atomic<bool> free = true;
   parallelRanges(triangle.size(), triangle.grain(), [&](int begin, int end) {
@@ -30,14 +59,11 @@ bool isFillFree(const StrictTriangle& triangle) {
   return free;
 }
 
-}  // namespace
-
-std::optional<EliminationTree> fillFreeTree(const Pattern& pattern) {
-  if (!pattern.isSorted()) return {};
-  const StrictTriangle triangle(pattern);
+template <class Triangle>
+std::optional<EliminationTree> treeWithoutFill(const Triangle& triangle) {
   if (!isFillFree(triangle)) return {};
 
-  const int size = pattern.size();
+  const int size = triangle.size();
   const bool rising = triangle.innerFollowsOuter();
   const auto renumbered = [&](int index) { return rising ? index : size - 1 - index; };
   EliminationTree tree;
@@ -60,6 +86,17 @@ std::optional<EliminationTree> fillFreeTree(const Pattern& pattern) {
   });
   sumCounts(tree);
   return tree;
+}
+
+}  // namespace
+
+std::optional<EliminationTree> fillFreeTree(const Pattern& pattern) {
+  if (!pattern.isSorted() || pattern.size() == 0) return {};
+  const StrictTriangle triangle(pattern);
+  std::optional<EliminationTree> tree = treeWithoutFill(triangle);
+  const int first = triangle.innerFollowsOuter() ? 0 : triangle.size() - 1;
+  const bool startsWithHub = triangle[first].size() > 10 * std::sqrt(triangle.size());
+  return tree || !startsWithHub ? std::move(tree) : treeWithoutFill(Transposed(triangle));
 }
 
 }  // namespace cufactor

@@ -8,7 +8,7 @@
 namespace cufactor {
 
 /// The tree of the order in which each outer vector comes before its inner indices, if that order has no fill and the
-/// pattern is sorted.
+/// pattern is sorted. For an arrow that points the wrong way, that of the reverse order.
 std::optional<EliminationTree> fillFreeTree(const Pattern& pattern);
 
 }  // namespace cufactor

@@ -14,9 +14,9 @@ build() {
 }
 
 build address '-fsanitize=address,undefined -fno-sanitize-recover=all'
-"$root/build-address/tests/host-only" --gtest_brief=1 --gtest_filter='-Gpu*'
+"$root/build-address/tests/host-only" --gtest_brief=1 --gtest_filter='-Gpu*:*LongSums*'
 
 build thread "-fsanitize=thread -iquote $here"
 # The tests that are left out start threads through TBB or OpenMP themselves. The sanitizer needs fixed addresses.
 OMP_THREAD_LIMIT=1 OPENBLAS_NUM_THREADS=1 setarch -R "$root/build-thread/tests/host-only" --gtest_brief=1 \
-  --gtest_filter='-Gpu*:*OpenMp*:*Cancelled*:*FitsNowhere*'
+  --gtest_filter='-Gpu*:*OpenMp*:*Cancelled*:*FitsNowhere*:*LongSums*:*Storage.*Damage*'

@@ -58,8 +58,9 @@ TEST(EliminationTree, IsReadOffExactlyThePatternsWithoutFill) {
   for (const Shape& shape : all) {
     for (const bool lower : {true, false}) {
       const Pattern pattern(detail::viewOf(fullMatrix(shape), lower));
+      const bool rising = lower && shape.name != arrow(200, 3).name;  // its hubs come first
       Array<int> order(shape.size);
-      for (int k = 0; k < shape.size; ++k) order[k] = lower ? k : shape.size - 1 - k;
+      for (int k = 0; k < shape.size; ++k) order[k] = rising ? k : shape.size - 1 - k;
       const EliminationTree expected = eliminationTree(plainGraph(pattern), undividedOrder(order));
       const std::optional<EliminationTree> tree = fillFreeTree(pattern);
       ASSERT_EQ(tree.has_value(), expected.nonZeros == pattern.readCount()) << shape.name;
