@@ -9,6 +9,16 @@
 #include "solver/MixedExecutor.h"
 
 namespace cufactor {
+namespace {
+
+/// The parts of a solver in mixed precision each grow on their own, so each gets a fixed part of the memory limit.
+Options withPartOfLimit(Options options, std::size_t parts) {
+  if (options.deviceMemoryLimit > 0)
+    options.deviceMemoryLimit = std::max<std::size_t>(options.deviceMemoryLimit / parts, 1);
+  return options;
+}
+
+}  // namespace
 
 Analysis::Analysis(const Pattern& pattern, const SparseView& source, Settings settings, CholmodCommon& cholmod,
                    const ProgressCallback* progress)
@@ -22,13 +32,14 @@ Analysis::Analysis(const Pattern& pattern, const SparseView& source, Settings se
   planWithRetreat([&] {
     const bool onGpu = m_backend == Backend::Cuda;
     m_symbolic = symbolicFactor(choice.tree, onGpu ? gpu::kCudaMergePolicy : kHostMergePolicy);
-    if (!mixed) return makeExecutor(scalar(), &pattern, source, 0);
-    const auto make = [this](ScalarType type, const Pattern& bound, std::size_t heldBytes) {
+    if (!mixed) return makeExecutor(scalar(), &pattern, source, options());
+    const auto make = [this](ScalarType type, const Pattern& bound) {
       SparseView valuesOnDevice;
       valuesOnDevice.onDevice = true;
-      return makeExecutor(type, &bound, valuesOnDevice, heldBytes);
+      return makeExecutor(type, &bound, valuesOnDevice, withPartOfLimit(options(), type == scalar() ? 2 : 4));
     };
-    return makeMixedExecutor(scalar(), pattern, make, onGpu ? gpu::makeWorkspace(options()) : makeHostWorkspace());
+    return makeMixedExecutor(scalar(), pattern, make,
+                             onGpu ? gpu::makeWorkspace(withPartOfLimit(options(), 4)) : makeHostWorkspace());
   });
 }
 
@@ -42,7 +53,7 @@ Analysis::Analysis(SymbolicFactor symbolic, double nonZeros, double flops, Setti
     m_backend =
         nonZeros > cost::kFewFactorEntries && gpu::whyUnusable(options()).empty() ? Backend::Cuda : Backend::Host;
   }
-  planWithRetreat([&] { return makeExecutor(scalar(), nullptr, {}, 0); });
+  planWithRetreat([&] { return makeExecutor(scalar(), nullptr, {}, options()); });
 }
 
 template <class Plan>
@@ -61,11 +72,9 @@ void Analysis::planWithRetreat(const Plan& plan) {
 }
 
 std::unique_ptr<Executor> Analysis::makeExecutor(ScalarType scalar, const Pattern* pattern, const SparseView& source,
-                                                 std::size_t heldBytes) const {
+                                                 const Options& limits) const {
   if (m_backend == Backend::Cuda && m_symbolic.size() > 0) {
-    Options rest = options();
-    if (rest.deviceMemoryLimit > 0) rest.deviceMemoryLimit -= std::min(heldBytes, rest.deviceMemoryLimit - 1);
-    return gpu::makeExecutor({scalar, m_symbolic, members(), pattern, source}, rest);
+    return gpu::makeExecutor({scalar, m_symbolic, members(), pattern, source}, limits);
   }
   std::unique_ptr<Executor> executor = makeHostExecutor(scalar, m_symbolic, members());
   if (pattern != nullptr) executor->bind(*pattern, source);

@@ -44,7 +44,7 @@ class Analysis {
   template <class Plan>
   void planWithRetreat(const Plan& plan);
   std::unique_ptr<Executor> makeExecutor(ScalarType scalar, const Pattern* pattern, const SparseView& source,
-                                         std::size_t heldBytes) const;
+                                         const Options& limits) const;
 
   Settings m_settings;
   Backend m_backend = Backend::Host;

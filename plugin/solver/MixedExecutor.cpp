@@ -16,8 +16,7 @@ class MixedExecutor final : public Executor {
   MixedExecutor(ScalarType scalar, const Pattern& pattern, MakeExecutor make, std::unique_ptr<Workspace> workspace)
       : m_scalar(scalar), m_make(std::move(make)), m_refiner(scalar, std::move(workspace)), m_pattern(&pattern) {
     m_refiner.bind(pattern);
-    m_single = m_make(scalar == ScalarType::Double ? ScalarType::Float : ScalarType::ComplexFloat, pattern,
-                      m_refiner.peakDeviceBytes());
+    m_single = m_make(scalar == ScalarType::Double ? ScalarType::Float : ScalarType::ComplexFloat, pattern);
   }
 
   void bind(const Pattern& pattern, const SparseView& /*source*/) override {
@@ -79,7 +78,7 @@ class MixedExecutor final : public Executor {
   }
 
   FactorOutcome factorizeInDouble(const FactorSettings& settings) const {
-    if (!m_double) m_double = m_make(m_scalar, *m_pattern, memoryUse().peakDeviceBytes);
+    if (!m_double) m_double = m_make(m_scalar, *m_pattern);
     FactorOutcome outcome = m_double->factorize(m_refiner.values(), settings);
     m_hasDouble = outcome.kind == FactorOutcome::kFactored;
     return outcome;

@@ -9,8 +9,8 @@
 
 namespace cufactor {
 
-/// Makes an executor that is bound to the pattern, beside others that hold `heldBytes` of device memory.
-using MakeExecutor = std::function<std::unique_ptr<Executor>(ScalarType, const Pattern&, std::size_t heldBytes)>;
+/// Makes an executor that is bound to the pattern.
+using MakeExecutor = std::function<std::unique_ptr<Executor>(ScalarType, const Pattern&)>;
 
 /// `scalar` is double or its complex form. Whatever refinement cannot do as well is left to an executor of that type,
 /// which is made when it is first needed. The pattern is bound on return.

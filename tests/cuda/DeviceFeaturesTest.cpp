@@ -86,6 +86,16 @@ TEST_P(GpuFeatures, MixedPrecision) {
   }
 }
 
+TEST_F(GpuOperands, MixedPrecisionKeepsToTheMemoryLimit) {
+  Options options = optionsFor(Backend::Cuda);
+  options.precision = Precision::Mixed;
+  options.deviceMemoryLimit = 3 * Solver(options).compute(m_a).stats().deviceBytes;
+  Solver solver(options);
+  EXPECT_TRUE(solves(solver.compute(m_a), m_a, 32));
+  EXPECT_TRUE(std::isfinite(solver.logDeterminant()));
+  EXPECT_LE(solver.stats().deviceBytes, options.deviceMemoryLimit);
+}
+
 TEST_F(GpuOperands, ASpilledFactorIsCancelledAndExported) {
   const Matrix a = lowerMatrix(withUnknowns(grid(40, 4), 6));
   Options options = optionsFor(Backend::Cuda);
