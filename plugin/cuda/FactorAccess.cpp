@@ -161,7 +161,7 @@ void CudaExecutor::readInverse(const EntryQuery& query) const {
     }
     layout.place(m_context, m_query);
   }
-  if (!m_inverter) m_inverter.emplace(m_context, m_factor, m_symbolic, m_target);
+  if (!m_inverter) m_inverter.emplace(m_context, m_factor, m_symbolic, m_factorOffsets, m_target);
   if (!m_isInverted) m_inverter->invert();
   m_isInverted = true;
   access(arguments, m_inverter->inverse());

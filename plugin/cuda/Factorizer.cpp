@@ -31,7 +31,7 @@ void Factorizer::addTo(BufferLayout& layout, const SymbolicFactor& symbolic, con
   checkedCount(members * sizeOf(schedule.tasks), "tasks in its batch");
   m_arguments.counterCount = checkedCount(members * schedule.counterCount, "fronts in its batch");
   m_arguments.perMember = {0, m_factor.blocks, schedule.updateBlocks, schedule.counterCount};
-  m_arguments.keptFront = symbolic.keptColumns > 0 ? symbolic.frontCount() - 1 : -1;
+  m_arguments.keptFront = symbolic.keptFront();
   m_arguments.sharedBlocksPerWarp = m_target.sharedBlocks / kFactorWarps;
   m_arguments.flags = static_cast<FactorFlags*>(m_flags.get());
   layout.addCopy(m_firstBuckets, schedule.firstBuckets);

@@ -6,7 +6,8 @@
 
 namespace cufactor::gpu {
 
-Inverter::Inverter(Context& context, const DeviceFactor& factor, const SymbolicFactor& symbolic, Target target)
+Inverter::Inverter(Context& context, const DeviceFactor& factor, const SymbolicFactor& symbolic,
+                   const Array<int>& factorOffsets, Target target)
     : m_context(context),
       m_inverse(factor),
       m_sharedBytes(target.sharedBlocks * target.blockBytes),
@@ -15,14 +16,10 @@ Inverter::Inverter(Context& context, const DeviceFactor& factor, const SymbolicF
   target.productsPerLaunch /= 3;
   Placement placement = placeFronts(symbolic, target);
   FactorSchedule schedule = scheduleFactorization(symbolic, placement, target);
-  // L may lie otherwise, if part of it is on the host.
-  Array<PlacedFront> actual(schedule.fronts.size());
-  runtime::copy(actual.data(), factor.fronts, actual.size() * sizeof(PlacedFront), context.stream());
-  runtime::synchronize(context.stream());
   for (int front = 0; front < symbolic.frontCount(); ++front) {
     const int parent = symbolic.tree.parents[front];
     PlacedFront& placed = schedule.fronts[front];
-    placed.factorOffset = actual[front].factorOffset;
+    placed.factorOffset = factorOffsets[front];  // L lies otherwise if part of it is on the host
     placed.awaitedCounter = std::exchange(placed.parentCounter, kFirstFrontCounter + front);
     placed.awaitedCount = parent < 0                  ? 0
                           : placement.isTiled(parent) ? triangle(FrontShape(symbolic.fronts[parent]).tiles())

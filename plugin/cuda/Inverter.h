@@ -10,7 +10,8 @@ namespace cufactor::gpu {
 /// It has a schedule of its own, in which no subtrees take turns, so that it can run backwards.
 class Inverter {
  public:
-  Inverter(Context& context, const DeviceFactor& factor, const SymbolicFactor& symbolic, Target target);
+  Inverter(Context& context, const DeviceFactor& factor, const SymbolicFactor& symbolic,
+           const Array<int>& factorOffsets, Target target);
 
   void invert() const;
   /// Laid out like L.

@@ -61,7 +61,7 @@ class HostFactorization {
     parallelFor(front.pivots, 1 + 4 * kParallelGrain / front.height(),
                 [&](int pivot) { loadColumn(front, pivot, panel.column(pivot)); });
     for (const int child : children) addUpdate(child, 0, columnsInPanel(child), panel, 0);
-    if (m_symbolic.keptColumns > 0 && index == m_symbolic.frontCount() - 1) return takeKept(panel);
+    if (index == m_symbolic.keptFront()) return takeKept(panel);
     if (const int good = DenseFront<Scalar>(front, panel, update).eliminate(); good < front.pivots) {
       m_badColumn = front.firstPivot + good;
       return;

@@ -1,4 +1,4 @@
-// The file that `save` writes and `load` reads. docs/format.md describes it.
+// The file that `save` writes and `load` reads. docs/factor.md describes it.
 #pragma once
 
 #include <string>

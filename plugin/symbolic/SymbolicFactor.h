@@ -24,6 +24,8 @@ struct SymbolicFactor {
 
   int size() const { return sizeOf(permutation); }
   int frontCount() const { return sizeOf(fronts); }
+  /// -1 without kept columns.
+  int keptFront() const { return keptColumns > 0 ? frontCount() - 1 : -1; }
   FrontIndex index() const { return {fronts.data(), rows.data(), positions.data(), frontOfColumn.data()}; }
   Span<const int> rowsOf(int front) const { return partOf(rows, front); }
   Span<const int> rowsInParentOf(int front) const { return partOf(rowsInParent, front); }

@@ -92,7 +92,7 @@ Placement placeFronts(const SymbolicFactor& symbolic, const Target& target) {
   placement.kinds.resize(symbolic.frontCount());
   placement.signals.resize(symbolic.frontCount());
   for (int front = 0; front < symbolic.frontCount(); ++front) {
-    const bool kept = symbolic.keptColumns > 0 && front == symbolic.frontCount() - 1;
+    const bool kept = front == symbolic.keptFront();
     placement.kinds[front] =
         kept ? Kind::kTile
              : kindOf(FrontShape(symbolic.fronts[front]).blocks(), placement.nearRoot[front] != 0, target);
