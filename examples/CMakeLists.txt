@@ -17,6 +17,8 @@ if(MPI_CXX_FOUND)
   cufactor_set_warnings(example-ranks)
 endif()
 
+add_subdirectory(dense)
+
 add_library(cufactor_matrix_files STATIC solve/MatrixMarket.cpp)
 target_include_directories(cufactor_matrix_files PUBLIC solve)
 target_link_libraries(cufactor_matrix_files PUBLIC Eigen3::Eigen cufactor::SuiteSparse)

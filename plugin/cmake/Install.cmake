@@ -1,7 +1,7 @@
 include(CMakePackageConfigHelpers)
 set(package_directory ${CMAKE_INSTALL_LIBDIR}/cmake/cufactor)
 
-install(TARGETS cufactor cufactor_sparse EXPORT cufactorTargets)
+install(TARGETS cufactor cufactor_sparse cufactor_dense EXPORT cufactorTargets)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/cufactor TYPE INCLUDE)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/cufactor)
 install(EXPORT cufactorTargets NAMESPACE cufactor:: DESTINATION ${package_directory})

@@ -64,12 +64,8 @@ bool Context::reserve(Buffer& buffer, std::size_t bytes) {
 
 void Context::copyColumns(void* to, std::int64_t toStride, const void* from, std::int64_t fromStride, std::int64_t rows,
                           std::int64_t columns, ScalarType scalar) const {
-  const auto bytes = static_cast<std::int64_t>(bytesOf(scalar));
-  const std::int64_t together = toStride == rows && fromStride == rows ? columns : 1;
-  for (std::int64_t column = 0; column < columns; column += together) {
-    runtime::copy(static_cast<char*>(to) + column * toStride * bytes,
-                  static_cast<const char*>(from) + column * fromStride * bytes, together * rows * bytes, m_stream);
-  }
+  const std::size_t bytes = bytesOf(scalar);
+  runtime::copyStrided(to, toStride * bytes, from, fromStride * bytes, rows * bytes, columns, m_stream);
 }
 
 void BufferLayout::place(Context& context, Buffer& buffer) const {

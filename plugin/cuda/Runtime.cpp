@@ -4,6 +4,8 @@
 #include <cufactor/Error.h>
 #include <nvtx3/nvToolsExt.h>
 
+#include <limits>
+
 #include "support/Array.h"
 
 namespace cufactor::gpu::runtime {
@@ -21,7 +23,7 @@ int attribute(cudaDeviceAttr which) {
 
 }  // namespace
 
-std::string whyUnusable(int device, const KernelHandle& kernel) {
+std::string whyUnusable(int device) {
   int current = 0;
   cudaError_t status = cudaGetDevice(&current);
   if (status != cudaSuccess) return cudaGetErrorString(status);
@@ -29,7 +31,7 @@ std::string whyUnusable(int device, const KernelHandle& kernel) {
   if (other) status = cudaSetDevice(device);
   if (status != cudaSuccess) return cudaGetErrorString(status);
   cudaFuncAttributes attributes{};
-  status = cudaFuncGetAttributes(&attributes, kernel.function);
+  status = cudaFuncGetAttributes(&attributes, probeKernel().function);
   if (other) setDevice(current);
   return status == cudaSuccess ? "" : cudaGetErrorString(status);
 }
@@ -92,6 +94,20 @@ void copy(void* to, const void* from, std::size_t bytes, Stream stream) {
   if (bytes > 0) check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream), "copy memory");
 }
 
+void copyStrided(void* to, std::size_t toPitch, const void* from, std::size_t fromPitch, std::size_t bytes,
+                 std::size_t runs, Stream stream) {
+  constexpr std::size_t kLongestPitch = std::numeric_limits<int>::max();  // of a two-dimensional copy
+  if (runs == 0 || bytes == 0) return;
+  if (toPitch == bytes && fromPitch == bytes) return copy(to, from, bytes * runs, stream);
+  if (runs > 1 && toPitch <= kLongestPitch && fromPitch <= kLongestPitch) {
+    return check(cudaMemcpy2DAsync(to, toPitch, from, fromPitch, bytes, runs, cudaMemcpyDefault, stream),
+                 "copy a matrix");
+  }
+  for (std::size_t run = 0; run < runs; ++run) {
+    copy(static_cast<char*>(to) + run * toPitch, static_cast<const char*>(from) + run * fromPitch, bytes, stream);
+  }
+}
+
 void fill(void* memory, int byte, std::size_t bytes, Stream stream) {
   if (bytes > 0) check(cudaMemsetAsync(memory, byte, bytes, stream), "fill memory");
 }
@@ -99,6 +115,28 @@ void fill(void* memory, int byte, std::size_t bytes, Stream stream) {
 void synchronize(Stream stream) { check(cudaStreamSynchronize(stream), "finish the work on the stream"); }
 
 bool differsByThread(Stream stream) { return stream == cudaStreamPerThread; }
+
+Stream createStream() {
+  Stream stream = nullptr;
+  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "create a stream");
+  return stream;
+}
+
+void destroyStream(Stream stream) noexcept { cudaStreamDestroy(stream); }
+
+Event createEvent() {
+  Event event = nullptr;
+  check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "create an event");
+  return event;
+}
+
+void destroyEvent(Event event) noexcept { cudaEventDestroy(event); }
+
+void record(Event event, Stream stream) { check(cudaEventRecord(event, stream), "record an event"); }
+
+void holdUntil(Stream stream, Event event) { check(cudaStreamWaitEvent(stream, event), "order two streams"); }
+
+void synchronize(Event event) { check(cudaEventSynchronize(event), "finish the work before an event"); }
 
 int prepare(const KernelHandle& kernel, int sharedBytes) {
   check(cudaFuncSetAttribute(kernel.function, cudaFuncAttributeMaxDynamicSharedMemorySize, sharedBytes),

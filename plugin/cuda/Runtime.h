@@ -6,9 +6,12 @@
 #include <cstddef>
 #include <string>
 
+struct CUevent_st;  // cudaEvent_t points to this
+
 namespace cufactor::gpu {
 
 using Stream = CUstream_st*;
+using Event = CUevent_st*;
 
 struct KernelHandle {
   const void* function;
@@ -18,6 +21,8 @@ struct KernelHandle {
 template <class Arguments>
 struct Kernel : KernelHandle {};
 
+KernelHandle probeKernel();
+
 struct DeviceLimits {
   int multiprocessors;
   int sharedBytesPerBlock;
@@ -26,8 +31,8 @@ struct DeviceLimits {
 
 namespace runtime {
 
-/// Empty if the device (-1 for the current one) can run the kernel.
-std::string whyUnusable(int device, const KernelHandle& kernel);
+/// Empty if the device (-1 for the current one) can run the kernels.
+std::string whyUnusable(int device);
 int currentDevice();
 /// Returns false on a fault.
 bool setDevice(int device) noexcept;
@@ -47,10 +52,23 @@ bool isDeviceMemory(const void* pointer);
 
 /// In stream order. Pageable memory may be reused on return if it is the source, and read after `synchronize`.
 void copy(void* to, const void* from, std::size_t bytes, Stream stream);
+/// The same for `runs` runs of `bytes` each, whose starts are a pitch apart.
+void copyStrided(void* to, std::size_t toPitch, const void* from, std::size_t fromPitch, std::size_t bytes,
+                 std::size_t runs, Stream stream);
 void fill(void* memory, int byte, std::size_t bytes, Stream stream);
 void synchronize(Stream stream);
 /// Whether the handle means another stream on each thread.
 bool differsByThread(Stream stream);
+
+/// Its work is not ordered against that of the default stream.
+Stream createStream();
+void destroyStream(Stream stream) noexcept;
+Event createEvent();
+void destroyEvent(Event event) noexcept;
+void record(Event event, Stream stream);
+/// These two wait for the work before the event's last recording, if any: one on the device, one on the host.
+void holdUntil(Stream stream, Event event);
+void synchronize(Event event);
 
 /// Allows the kernel that much shared memory, and returns how many of its blocks a multiprocessor then holds.
 int prepare(const KernelHandle& kernel, int sharedBytes);

@@ -1,9 +1,7 @@
 #include "solver/Choice.h"
 
-#include <cufactor/Error.h>
 #include <tbb/info.h>
 
-#include <cstdlib>
 #include <numeric>
 #include <string>
 
@@ -17,15 +15,6 @@
 
 namespace cufactor {
 namespace {
-
-Backend backendFromEnvironment() {
-  const char* variable = std::getenv("CUFACTOR_BACKEND");
-  const std::string value = variable == nullptr ? "" : variable;
-  if (value.empty() || value == "auto") return Backend::Auto;
-  if (value == "cuda") return Backend::Cuda;
-  if (value == "host") return Backend::Host;
-  throw Error("CUFACTOR_BACKEND is \"" + value + "\", and must be cuda, host or auto");
-}
 
 /// For each number below `size`, its place in the list, or -1. No number may stand there twice.
 Array<int> placesIn(const std::vector<std::int64_t>& list, int size, const std::string& name) {
@@ -151,16 +140,6 @@ class Chooser {
 };
 
 }  // namespace
-
-Options resolveOptions(Options options, bool deviceInput) {
-  if (options.backend == Backend::Auto) options.backend = backendFromEnvironment();
-  if (options.backend == Backend::Auto && deviceInput) options.backend = Backend::Cuda;
-  if (options.backend != Backend::Cuda && !deviceInput) return options;
-  if (const std::string reason = gpu::whyUnusable(options); !reason.empty()) {
-    throw Error("the CUDA back end is needed, but there is no usable GPU: " + reason);
-  }
-  return gpu::onCurrentDevice(options);
-}
 
 Choice choose(const Pattern& pattern, const Options& options, const Request& request, CholmodCommon& cholmod,
               const ProgressCallback* progress) {

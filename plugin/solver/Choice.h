@@ -7,13 +7,10 @@
 #include <vector>
 
 #include "ordering/CholmodOrdering.h"
+#include "solver/ResolveOptions.h"
 #include "symbolic/EliminationTree.h"
 
 namespace cufactor {
-
-/// The options with CUFACTOR_BACKEND applied, and `Cuda` for device input unless the host is forced. They name their
-/// device if the call needs one, and throw if that is not usable.
-Options resolveOptions(Options options, bool deviceInput);
 
 /// What the user asks of an analysis besides the options. It has not been checked.
 struct Request {

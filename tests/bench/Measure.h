@@ -6,13 +6,13 @@
 
 #include <algorithm>
 #include <array>
-#include <chrono>
 #include <cstdio>
 #include <vector>
 
 #include "BackwardError.h"
 #include "Driver.h"
 #include "Problems.h"
+#include "Timing.h"
 
 namespace bench {
 
@@ -31,19 +31,6 @@ inline Versions<> versions(const Sparse& a) {
   Versions<> all{a, 2 * a, 3 * a};
   all[2].diagonal() *= 1 + 1e-6;
   return all;
-}
-
-/// The median wall time of up to `runs` calls. It stops early after a second.
-template <class Work>
-double milliseconds(const Work& work, std::size_t runs = 1) {
-  std::vector<double> times;
-  for (double total = 0; times.size() < runs && total < 1000; total += times.back()) {
-    const auto start = std::chrono::steady_clock::now();
-    work();
-    times.push_back(std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
-  }
-  std::sort(times.begin(), times.end());
-  return times[(times.size() - 1) / 2];
 }
 
 /// Prints nothing without a label.

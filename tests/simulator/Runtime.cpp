@@ -29,9 +29,7 @@ Device& device() {
 
 }  // namespace
 
-std::string whyUnusable(int device, const KernelHandle& /*kernel*/) {
-  return device > 0 ? "invalid device ordinal" : "";
-}
+std::string whyUnusable(int device) { return device > 0 ? "invalid device ordinal" : ""; }
 int currentDevice() { return 0; }
 bool setDevice(int device) noexcept { return device == 0; }
 DeviceLimits limits() { return {kMultiprocessors, 227 * 1024, true}; }
@@ -72,12 +70,28 @@ void copy(void* to, const void* from, std::size_t bytes, Stream /*stream*/) {
   if (bytes > 0) std::memcpy(to, from, bytes);
 }
 
+void copyStrided(void* to, std::size_t toPitch, const void* from, std::size_t fromPitch, std::size_t bytes,
+                 std::size_t runs, Stream stream) {
+  for (std::size_t run = 0; run < runs; ++run) {
+    copy(static_cast<char*>(to) + run * toPitch, static_cast<const char*>(from) + run * fromPitch, bytes, stream);
+  }
+}
+
 void fill(void* memory, int byte, std::size_t bytes, Stream /*stream*/) {
   if (bytes > 0) std::memset(memory, byte, bytes);
 }
 
 void synchronize(Stream /*stream*/) {}
 bool differsByThread(Stream /*stream*/) { return false; }
+
+Stream createStream() { return nullptr; }
+void destroyStream(Stream /*stream*/) noexcept {}
+Event createEvent() { return nullptr; }
+void destroyEvent(Event /*event*/) noexcept {}
+void record(Event /*event*/, Stream /*stream*/) {}
+void holdUntil(Stream /*stream*/, Event /*event*/) {}
+void synchronize(Event /*event*/) {}
+
 int prepare(const KernelHandle& /*kernel*/, int /*sharedBytes*/) { return kBlocksPerMultiprocessor; }
 
 /// Each launch has its own order of threads, and often fewer blocks resident than were promised.

@@ -1,0 +1,16 @@
+# some_name.cpp becomes example-some-name. A .cu file needs CUDA, and a name that ends in _ranks needs MPI.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp *.cu)
+foreach(source IN LISTS sources)
+  get_filename_component(name ${source} NAME_WE)
+  string(REPLACE "_" "-" name example-${name})
+  if((source MATCHES "\\.cu$" AND NOT CUFACTOR_HAS_CUDA) OR (name MATCHES "-ranks$" AND NOT MPI_CXX_FOUND))
+    continue()
+  endif()
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE cufactor::dense)
+  if(name MATCHES "-ranks$")
+    target_link_libraries(${name} PRIVATE MPI::MPI_CXX)
+  endif()
+  target_compile_definitions(${name} PRIVATE EIGEN_NO_CUDA)  # Eigen runs on the host only here
+  cufactor_set_warnings(${name})
+endforeach()
