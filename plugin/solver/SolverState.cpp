@@ -1,7 +1,6 @@
 #include "solver/SolverState.h"
 
 #include <cufactor/Error.h>
-#include <tbb/global_control.h>
 
 #include <algorithm>
 #include <cmath>
@@ -15,12 +14,7 @@
 namespace cufactor::detail {
 
 SolverState::SolverState(ScalarType scalar, bool wideIndices, const Options& options)
-    : m_scalar(scalar), m_options(options), m_cholmod(wideIndices) {
-  if (options.threads <= 0) return;
-  // TBB prints a warning when it is asked for more.
-  const std::size_t allowed = tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism);
-  m_arena.emplace(static_cast<int>(std::min<std::size_t>(options.threads, allowed)));
-}
+    : m_scalar(scalar), m_options(options), m_cholmod(wideIndices), m_arena(options.threads) {}
 
 void SolverState::guarded(const std::function<void()>& work) {
   m_hasFactor = m_solvedWithoutFactor = false;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cufactor/detail/Solver.h>
-#include <tbb/task_arena.h>
 
 #include <atomic>
 #include <memory>
@@ -10,6 +9,7 @@
 #include <string>
 
 #include "solver/Analysis.h"
+#include "support/Arena.h"
 
 namespace cufactor::detail {
 
@@ -58,7 +58,7 @@ class SolverState {
   void guarded(const std::function<void()>& work);
   template <class Work>
   void withThreads(const Work& work) const {
-    m_arena ? m_arena->execute(work) : work();
+    m_arena.execute(work);
   }
   void report(Status status, std::string message);
 
@@ -79,7 +79,7 @@ class SolverState {
   FactorSettings m_settings{0, 1, &m_progress};
   Request m_request;
   CholmodCommon m_cholmod;
-  mutable std::optional<tbb::task_arena> m_arena;
+  Arena m_arena;
 
   SharedPattern m_analysed;  ///< Null after `load`.
   SharedPattern m_bound;     ///< What the executor expects: the analysed pattern, or another that its fronts cover.
