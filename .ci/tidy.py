@@ -17,6 +17,8 @@ from pathlib import Path
 def flags_of(command: str) -> list[str]:
     words = shlex.split(command.replace("-isystem=", "-isystem ").replace("-isystem ", "-isystem"))
     flags = ["-xc++", "-std=c++17", *(word for word in words if word.startswith(("-I", "-D", "-isystem")))]
+    # Leaves out the bodies of CUDA's half-precision functions, on which clang-tidy spends some 20 s a source.
+    flags += ["-D__CUDA_FP16_HPP__", "-D__CUDA_BF16_HPP__"]
     if Path(words[0]).name == "nvcc":
         headers = Path(shutil.which(words[0]) or words[0]).resolve().parent.parent / "include"
         flags += [f"-isystem{headers}", f"-isystem{headers}/cccl", "-includecuda_runtime.h"]
