@@ -9,19 +9,15 @@ file(GLOB_RECURSE executor_sources CONFIGURE_DEPENDS Cuda*.cpp)
 file(GLOB_RECURSE device_sources CONFIGURE_DEPENDS *.cu Vendor*.cpp)
 file(GLOB_RECURSE no_device_sources CONFIGURE_DEPENDS NoCuda*.cpp)
 
-# CMake wants a source in every part.
-set(empty ${CMAKE_CURRENT_BINARY_DIR}/Empty.cpp)
-file(CONFIGURE OUTPUT ${empty} CONTENT "")
-
-cufactor_add_part(cufactor_dense_core ${core_sources} ${empty})
-cufactor_add_part(cufactor_dense_executor ${executor_sources} ${empty})
+cufactor_add_part(cufactor_dense_core ${core_sources})
+cufactor_add_part(cufactor_dense_executor ${executor_sources})
 set_target_properties(cufactor_dense_executor PROPERTIES EXCLUDE_FROM_ALL ON)
 
 if(CUFACTOR_HAS_CUDA)
-  cufactor_add_cuda_part(cufactor_dense_device ${device_sources} ${empty})
+  cufactor_add_cuda_part(cufactor_dense_device ${device_sources})
   target_link_libraries(cufactor_dense_device PUBLIC CUDA::cublas CUDA::cusolver)
   cufactor_add_library(dense cufactor_dense_core cufactor_dense_executor cufactor_dense_device)
 else()
-  cufactor_add_part(cufactor_dense_device ${no_device_sources} ${empty})
+  cufactor_add_part(cufactor_dense_device ${no_device_sources})
   cufactor_add_library(dense cufactor_dense_core cufactor_dense_device)
 endif()

@@ -10,22 +10,20 @@ endfunction()
 function(cufactor_add_dense_test_program name simulated)
   add_executable(${name} ../support/Main.cpp)
   cufactor_configure_dense_tests(${name})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD OFF)  # so that Main.cpp is linted once
   target_compile_definitions(${name} PRIVATE CUFACTOR_SIMULATED=${simulated})
   target_link_libraries(${name} PRIVATE dense_tests cufactor_dense_core ${ARGN})
   gtest_discover_tests(${name} TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
 endfunction()
 
-set(empty ${CMAKE_CURRENT_BINARY_DIR}/Empty.cpp)
-file(CONFIGURE OUTPUT ${empty} CONTENT "")
-
 file(GLOB test_sources CONFIGURE_DEPENDS *.cpp)
-add_library(dense_tests OBJECT ${test_sources} ${empty})
+add_library(dense_tests OBJECT ${test_sources})
 cufactor_configure_dense_tests(dense_tests)
 
 file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/plugin/dense/*.cu)
 set_source_files_properties(${kernel_sources} PROPERTIES LANGUAGE CXX SKIP_UNITY_BUILD_INCLUSION ON)
 file(GLOB twin_sources CONFIGURE_DEPENDS simulator/*.cpp)
-cufactor_add_simulated_objects(dense_simulator ${kernel_sources} ${twin_sources} ${empty})
+cufactor_add_simulated_objects(dense_simulator ${kernel_sources} ${twin_sources})
 cufactor_add_dense_test_program(dense-simulated true cufactor_dense_executor dense_simulator simulated_runtime)
 
 cufactor_add_dense_test_program(dense-native false cufactor_dense_device cufactor_runtime)
