@@ -20,7 +20,7 @@ Target chooseTarget(ScalarType scalar, int members) {
   target.productsPerLaunch = limits.multiprocessors *
                              (limits.fastDoubleProducts ? kFastFlopsPerLaunch : kSlowFlopsPerLaunch) / flopsPerProduct /
                              members;
-  target.residentBlocks = residentBlocks(factorKernel(scalar), factorSharedBytes(target)) / members;
+  target.residentBlocks = residentBlocks(factorKernel(scalar), target.sharedBytes()) / members;
   return target;
 }
 

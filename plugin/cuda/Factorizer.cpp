@@ -7,10 +7,6 @@
 
 namespace cufactor::gpu {
 
-int factorSharedBytes(const Target& target) {
-  return std::max(target.sharedBlocks * target.blockBytes, kLeastSharedBytes);
-}
-
 std::size_t bindingBytes(const Pattern& pattern, ScalarType scalar) {
   const std::size_t indices = pattern.offsets().size() + pattern.indices().size() + pattern.duplicates().size();
   return indices * sizeof(int) + pattern.readCount() * (sizeof(int) + sizeof(std::uint16_t)) +
@@ -21,7 +17,7 @@ Factorizer::Factorizer(Context& context, const DeviceFactor& factor, const Targe
     : m_context(context),
       m_factor(factor),
       m_target(target),
-      m_residentBlocks(residentBlocks(factorKernel(factor.scalar), factorSharedBytes(target))),
+      m_residentBlocks(residentBlocks(factorKernel(factor.scalar), target.sharedBytes())),
       m_flags(allocateMapped(sizeof(FactorFlags))) {}
 
 void Factorizer::addTo(BufferLayout& layout, const SymbolicFactor& symbolic, const FactorSchedule& schedule) {
@@ -96,7 +92,7 @@ void Factorizer::launch(int firstTask, const FactorLaunch& part, int chores) con
   arguments.ticketCount = arguments.taskCount + chores;
   arguments.factor.windowStart = part.windowStart;
   m_context.launch(factorKernel(m_factor.scalar), std::min(m_residentBlocks, arguments.ticketCount),
-                   factorSharedBytes(m_target), arguments);
+                   m_target.sharedBytes(), arguments);
 }
 
 /// Most factorizations have only one launch. Returns the first task for the last: none is left after a bad pivot.

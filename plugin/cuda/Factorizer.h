@@ -9,7 +9,6 @@
 
 namespace cufactor::gpu {
 
-int factorSharedBytes(const Target& target);
 /// At least what binding the pattern takes on the device, with room for the values of a host matrix.
 std::size_t bindingBytes(const Pattern& pattern, ScalarType scalar);
 

@@ -10,7 +10,7 @@ Inverter::Inverter(Context& context, const DeviceFactor& factor, const SymbolicF
                    const Array<int>& factorOffsets, Target target)
     : m_context(context),
       m_inverse(factor),
-      m_sharedBytes(target.sharedBlocks * target.blockBytes),
+      m_sharedBytes(target.sharedBytes()),
       m_residentBlocks(residentBlocks(inverseKernel(factor.scalar), m_sharedBytes)) {
   target.updateBlocksFloor = std::numeric_limits<int>::max();
   target.productsPerLaunch /= 3;

@@ -18,7 +18,7 @@ Substituter::Substituter(Context& context, const DeviceFactor& factor, const Tar
     : m_context(context),
       m_factor(factor),
       m_scalarBytes(static_cast<std::int64_t>(bytesOf(factor.scalar))),
-      m_sharedBytes(target.sharedBlocks * target.blockBytes),
+      m_sharedBytes(target.sharedBytes()),
       m_singleBlocks(residentBlocks(solveKernel(factor.scalar, false, factor.members > 1), m_sharedBytes)) {}
 
 void Substituter::addTo(BufferLayout& layout, const SymbolicFactor& symbolic, const SolveSchedule& schedule) {

@@ -11,7 +11,8 @@ constexpr int kFactorWarps = 4;
 constexpr int kSolveWarps = 8;
 
 /// The counters of a factorization start with these. Then come one a front, which counts its children's finished
-/// tasks, and one for each tile row of a tiled front, which counts the row's finished tiles of L.
+/// tasks. A tiled front also has one for each tile row, which counts the row's finished tiles of L, and one for its
+/// emptying tasks.
 constexpr int kTicketCounter = 0;
 constexpr int kFailureCounter = 1;  ///< The matrix's size minus the first bad column; 0 without one.
 constexpr int kFirstFrontCounter = 32;
@@ -36,7 +37,7 @@ struct alignas(16) ChildLink {
   int firstTarget;  ///< Its rows' padded rows in the parent, as bytes, start here.
   int firstStep;    ///< The sum of childSteps over the children before it.
 };
-constexpr std::uint8_t kNoTarget = 255;
+constexpr std::uint8_t kNoTarget = 255;  ///< Of padding, and of one block that comes before all children's rows.
 
 /// In a step, each warp of a front's team adds one block of a child's update.
 CUFACTOR_SHARED constexpr int childSteps(int updateBlocks, int warps) {
@@ -55,6 +56,8 @@ struct alignas(16) FactorTask {
     kWarpFronts,  ///< A whole front for each warp.
     kBlockFront,  ///< A whole front.
     kTile,        ///< One tile of a front.
+    kUrgentTile,  ///< The same, where the chain of pivots sets the pace.
+    kEmptying,    ///< Empties part `tileRow` of such a front's L, which then serves as mailboxes.
   };
 
   Kind kind;
@@ -63,6 +66,9 @@ struct alignas(16) FactorTask {
   int bucket;                ///< Of a tile in a pivot column; else -1.
   int fronts[kFactorWarps];  ///< For each warp, its front or -1.
 };
+
+constexpr int kEmptiedBlocks = 256;
+CUFACTOR_SHARED int emptyingTasks(const FrontShape& shape) { return divideUp(shape.factorBlocks(), kEmptiedBlocks); }
 
 /// The entries of A are sorted into buckets. A small front's has the front's number; a tiled front has one for each
 /// tile of its pivot columns.

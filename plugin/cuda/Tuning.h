@@ -1,4 +1,4 @@
-// The constants of the CUDA back end. The measurements are from an H100, over tests/bench/suite.txt.
+// The constants of the CUDA back end. The measurements are from an H200, over tests/bench/suite.txt.
 #pragma once
 
 #include "symbolic/Supernodes.h"
@@ -25,7 +25,7 @@ constexpr int kGroupedPivotTiles = 24;
 /// Sibling subtrees run one after another where their updates would need more than both of these. Each turn ends with
 /// an idle card, but without turns large problems take a quarter more memory.
 constexpr double kUpdateBytesFloor = 160e6;
-constexpr double kUpdateShareOfFactor = 0.3;
+constexpr double kUpdateShareOfFactor = 0.5;  ///< Of its exact entries.
 
 /// Where device memory is short, updates are held to about this share of it.
 constexpr double kUpdateShareOfBudget = 0.125;
@@ -42,6 +42,10 @@ constexpr double kSpilledBlocksPerLaunch = 1 << 21;
 /// The fronts nearest the root, this many for each resident thread block, get a whole block however small they are.
 /// Without that, small problems take 3% longer.
 constexpr int kLatencyFrontsPerBlock = 2;
+
+/// A front is urgent if a column of its tiles has at most this many for each thread block of its share of the card.
+/// Without urgent fronts, small problems take 20% longer; between 1 and 8, the value hardly matters.
+constexpr double kUrgentTilesPerBlock = 2;
 
 /// The largest front near the root, in blocks of shared memory, that one warp solves with. At twice this, small solves
 /// take 8% longer.

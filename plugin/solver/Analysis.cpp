@@ -25,8 +25,6 @@ Analysis::Analysis(const Pattern& pattern, const SparseView& source, Settings se
     : m_settings(std::move(settings)), m_orderingSettings(cholmod.orderingSettings()) {
   const Choice choice = choose(pattern, options(), m_settings.request, cholmod, progress);
   m_backend = choice.backend;
-  m_nonZeros = choice.tree.nonZeros;
-  m_flops = choice.tree.flops;
   const bool mixed = options().precision == Precision::Mixed && pattern.size() > 0 &&
                      (scalar() == ScalarType::Double || scalar() == ScalarType::ComplexDouble);
   planWithRetreat([&] {
@@ -43,15 +41,11 @@ Analysis::Analysis(const Pattern& pattern, const SparseView& source, Settings se
   });
 }
 
-Analysis::Analysis(SymbolicFactor symbolic, double nonZeros, double flops, Settings settings)
-    : m_settings(std::move(settings)),
-      m_backend(options().backend),
-      m_nonZeros(nonZeros),
-      m_flops(flops),
-      m_symbolic(std::move(symbolic)) {
+Analysis::Analysis(SymbolicFactor symbolic, Settings settings)
+    : m_settings(std::move(settings)), m_backend(options().backend), m_symbolic(std::move(symbolic)) {
   if (m_backend == Backend::Auto) {
-    m_backend =
-        nonZeros > cost::kFewFactorEntries && gpu::whyUnusable(options()).empty() ? Backend::Cuda : Backend::Host;
+    m_backend = m_symbolic.nonZeros > cost::kFewFactorEntries && gpu::whyUnusable(options()).empty() ? Backend::Cuda
+                                                                                                     : Backend::Host;
   }
   planWithRetreat([&] { return makeExecutor(scalar(), nullptr, {}, options()); });
 }

@@ -23,7 +23,7 @@ class Analysis {
   Analysis(const Pattern& pattern, const SparseView& source, Settings settings, CholmodCommon& cholmod,
            const ProgressCallback* progress);
   /// For a factor that will be written to the executor.
-  Analysis(SymbolicFactor symbolic, double nonZeros, double flops, Settings settings);
+  Analysis(SymbolicFactor symbolic, Settings settings);
 
   /// `Cuda` or `Host`.
   Backend backend() const { return m_backend; }
@@ -32,8 +32,6 @@ class Analysis {
   int members() const { return m_settings.request.members; }
   const SymbolicFactor& symbolic() const { return m_symbolic; }
   Executor& executor() const { return *m_executor; }
-  double nonZeros() const { return m_nonZeros; }
-  double flops() const { return m_flops; }
   bool runsOn(Backend requested) const { return requested == Backend::Auto || requested == m_backend; }
   bool answers(const Request& request, const CholmodCommon& cholmod) const {
     return request == m_settings.request && cholmod.orderingSettings() == m_orderingSettings;
@@ -49,8 +47,6 @@ class Analysis {
   Settings m_settings;
   Backend m_backend = Backend::Host;
   std::vector<double> m_orderingSettings;
-  double m_nonZeros = 0;
-  double m_flops = 0;
   SymbolicFactor m_symbolic;
   std::unique_ptr<Executor> m_executor;
 };

@@ -108,7 +108,7 @@ void SolverState::load(const std::string& path) {
   std::unique_ptr<Analysis> loaded;
   withThreads([&] {
     StoredFactor stored = readFactorFile(path, m_scalar);
-    loaded = std::make_unique<Analysis>(std::move(stored.symbolic), stored.nonZeros, stored.flops,
+    loaded = std::make_unique<Analysis>(std::move(stored.symbolic),
                                         Analysis::Settings{m_scalar, resolveOptions(m_options, false), {}});
     loaded->executor().writeFactor(stored.values.data());
   });

@@ -102,8 +102,8 @@ void SolverState::adopt(std::unique_ptr<Analysis> analysis, SharedPattern patter
   m_analysis = std::move(analysis);
   m_bound = m_analysed = std::move(pattern);
   cholmod().status = CHOLMOD_OK;
-  cholmod().lnz = m_analysis->nonZeros();
-  cholmod().fl = m_analysis->flops();
+  cholmod().lnz = m_analysis->symbolic().nonZeros;
+  cholmod().fl = m_analysis->symbolic().flops;
 }
 
 void SolverState::bind(SharedPattern pattern, const SparseView& source) {
@@ -215,10 +215,10 @@ std::string SolverState::message() const {
 Stats SolverState::stats() const {
   if (!m_analysis) return {};
   const MemoryUse memory = m_analysis->executor().memoryUse();
-  return {memory.storedEntries,  static_cast<std::int64_t>(m_analysis->nonZeros()),
-          m_analysis->flops(),   memory.peakDeviceBytes,
-          memory.spilledBytes,   m_analyzeSeconds,
-          m_factorizeSeconds,    m_solveSeconds,
+  return {memory.storedEntries,         static_cast<std::int64_t>(m_analysis->symbolic().nonZeros),
+          m_analysis->symbolic().flops, memory.peakDeviceBytes,
+          memory.spilledBytes,          m_analyzeSeconds,
+          m_factorizeSeconds,           m_solveSeconds,
           memory.singlePrecision};
 }
 

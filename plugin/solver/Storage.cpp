@@ -86,8 +86,8 @@ void write(File& file, const Analysis& analysis) {
                       sizes.size(),
                       symbolic.rows.size(),
                       count,
-                      analysis.nonZeros(),
-                      analysis.flops()};
+                      analysis.symbolic().nonZeros,
+                      analysis.symbolic().flops};
   const auto writeArray = [&](const auto& array) { file.write(array.data(), array.size() * sizeof array[0]); };
   file.write(&header, sizeof header);
   writeArray(symbolic.permutation);
@@ -148,7 +148,7 @@ StoredFactor read(const std::string& path, ScalarType scalar) {
   Array<int> permutation(header.size);
   Array<FrontSize> sizes(header.fronts);
   Array<int> rows(header.rows);
-  StoredFactor stored{{}, header.nonZeros, header.flops, Array<char>(header.values * bytesOf(scalar))};
+  StoredFactor stored{{}, Array<char>(header.values * bytesOf(scalar))};
   const auto readArray = [&](auto& array) { return file.read(array.data(), array.size() * sizeof array[0]); };
   const bool whole = readArray(permutation) && readArray(sizes) && readArray(rows) && readArray(stored.values);
   const std::array expected{file.checksum()};
@@ -163,6 +163,8 @@ StoredFactor read(const std::string& path, ScalarType scalar) {
   }
   stored.symbolic = std::move(*symbolic);
   if (!hasGoodValues(stored, scalar)) throw InvalidInput("it is damaged: its values are not those of a factor");
+  stored.symbolic.nonZeros = header.nonZeros;
+  stored.symbolic.flops = header.flops;
   return stored;
 }
 

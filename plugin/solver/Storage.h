@@ -9,8 +9,6 @@ namespace cufactor {
 
 struct StoredFactor {
   SymbolicFactor symbolic;
-  double nonZeros;
-  double flops;
   Array<char> values;  ///< As Executor::readFactor lists them.
 };
 

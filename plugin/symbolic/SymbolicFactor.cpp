@@ -85,6 +85,8 @@ SymbolicFactor symbolicFactor(const EliminationTree& tree, const MergePolicy& po
   SymbolicFactor factor;
   factor.fronts = std::move(supernodes.fronts);
   factor.keptColumns = tree.keptColumns;
+  factor.nonZeros = tree.nonZeros;
+  factor.flops = tree.flops;
   const int size = tree.size();
   Array<int> oldColumn(size);
   factor.permutation.resize(size);

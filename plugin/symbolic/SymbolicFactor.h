@@ -21,6 +21,8 @@ struct SymbolicFactor {
   Array<int> rows;          ///< Each front's update rows, rising.
   Array<int> rowsInParent;  ///< For each of `rows`, its row within the parent's front; rising too.
   int keptColumns = 0;      ///< If any, they are the last front, which is assembled but not eliminated.
+  double nonZeros = 0;      ///< Of L, without the zeros that merging adds.
+  double flops = 0;
 
   int size() const { return sizeOf(permutation); }
   int frontCount() const { return sizeOf(fronts); }

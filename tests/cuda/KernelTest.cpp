@@ -86,6 +86,12 @@ class GpuKernel : public GpuTest {
     target.residentBlocks = 4;
     return target;
   }
+  /// Tiles are urgent where there are enough thread blocks for them.
+  static gpu::Target targetFor(Kind tiles) {
+    gpu::Target target = gpu::chooseTarget(kScalar);
+    target.residentBlocks = tiles == Kind::kTile ? 1 : 400;
+    return target;
+  }
 };
 
 TYPED_TEST_SUITE(GpuKernel, Scalars, );
@@ -100,7 +106,9 @@ TYPED_TEST(GpuKernel, BlockFronts) {
 
 TYPED_TEST(GpuKernel, Tiles) {
   for (const auto& [pivots, updateRows] : {std::pair(75, 70), std::pair(3, 141)}) {
-    EXPECT_EQ(this->expectAgreement(twoFronts(pivots, updateRows), true, this->smallTarget()).count(Kind::kTile), 1U);
+    for (const Kind kind : {Kind::kTile, Kind::kUrgentTile}) {
+      EXPECT_EQ(this->expectAgreement(twoFronts(pivots, updateRows), true, this->targetFor(kind)).count(kind), 1U);
+    }
   }
 }
 
@@ -132,10 +140,14 @@ using GpuDoubleKernel = GpuKernel<double>;
 
 TEST_F(GpuDoubleKernel, PivotColumnsInGroups) {
   if (kSimulated) GTEST_SKIP() << "too large for the simulator";
-  expectAgreement(twoFronts(gpu::kGroupedPivotTiles * gpu::kTileSize + 70, 150), true, smallTarget());
+  for (const Kind kind : {Kind::kTile, Kind::kUrgentTile}) {
+    expectAgreement(twoFronts(gpu::kGroupedPivotTiles * gpu::kTileSize + 70, 150), true, targetFor(kind));
+  }
 }
 
-TEST_F(GpuDoubleKernel, ManyTilesEachWay) { expectAgreement(twoFronts(330, 100), true, smallTarget()); }
+TEST_F(GpuDoubleKernel, ManyTilesEachWay) {
+  for (const Kind kind : {Kind::kTile, Kind::kUrgentTile}) expectAgreement(twoFronts(580, 70), true, targetFor(kind));
+}
 
 TEST_F(GpuDoubleKernel, WorkInManyLaunches) {
   gpu::Target target = smallTarget();

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cuda/Kernels.h"
-#include "cuda/kernels/Blocks.cuh"
+#include "cuda/kernels/Mailboxes.cuh"
 
 namespace cufactor::gpu {
 
@@ -33,6 +33,8 @@ struct ActiveFront : PlacedFront {
     return arguments.counters + (index + member * arguments.perMember.counters);
   }
   CUFACTOR_DEVICE int* rowCounter(int tile) const { return counter(firstRowCounter + tile); }
+  CUFACTOR_DEVICE int* emptiedCounter() const { return rowCounter(shape.tiles()); }
+  CUFACTOR_DEVICE BlockMail<T> mail(Lane lane) const { return {factor(), lane}; }
 
   template <int Warps>
   CUFACTOR_DEVICE void awaitStart(Team<Warps> team) const {

@@ -24,12 +24,19 @@ struct Lane {
   CUFACTOR_DEVICE int row() const { return index >> 2; }
   /// Of `x`; `y` is in the next.
   CUFACTOR_DEVICE int column() const { return 2 * (index & 3); }
+  /// The position of `x` in the transpose.
+  CUFACTOR_DEVICE int mirrored() const { return column() * kBlockSize + row(); }
   CUFACTOR_DEVICE static int holding(int row, int column) { return 4 * row + (column >> 1); }
 };
 
 template <class T>
 CUFACTOR_DEVICE Fragment<T> identity(Lane lane) {
   return {fromReal<T>(lane.column() == lane.row() ? 1 : 0), fromReal<T>(lane.column() + 1 == lane.row() ? 1 : 0)};
+}
+
+template <class T>
+CUFACTOR_DEVICE Fragment<T> adjointAt(const T* mirrored) {
+  return {conjugated(mirrored[0]), conjugated(mirrored[kBlockSize])};
 }
 
 template <class T>
@@ -41,8 +48,7 @@ struct Block {
 
   /// The lane's entries of the conjugate transpose.
   CUFACTOR_DEVICE Fragment<T> adjoint(Lane lane) const {
-    const T* column = reinterpret_cast<const T*>(this) + lane.column() * kBlockSize + lane.row();
-    return {conjugated(column[0]), conjugated(column[kBlockSize])};
+    return adjointAt(reinterpret_cast<const T*>(this) + lane.mirrored());
   }
 };
 

@@ -10,7 +10,7 @@ namespace cufactor::gpu {
 template <class T, int Warps>
 class ChildUpdates {
   static constexpr int kGroup = 4;  ///< Steps without a branch between them.
-  static constexpr int kBatch = (sizeof(T) > 8 ? 2 : 4) * kGroup;
+  static constexpr int kBatch = (sizeof(T) > 8 || Warps == 1 ? 2 : 4) * kGroup;
 
  public:
   /// Does what needs no child to be finished.
@@ -66,60 +66,48 @@ class ChildUpdates {
     const int row = rowOfBlock(block);
     const int firstTarget = shuffle(m_link.firstTarget, child);
     const int updateOffset = shuffle(m_link.updateOffset, child);
-    m_source = block < blocks ? updateOffset + block : -1;
-    m_rowTargets = firstTarget + row * kBlockSize;
-    m_columnTargets = firstTarget + (block - triangle(row)) * kBlockSize;
+    const bool exists = block < blocks;  // else any block will do, with rows that have no targets
+    m_source = updateOffset + (exists ? block : 0);
+    m_rowTargets = exists ? firstTarget + row * kBlockSize : 0;
+    m_columnTargets = exists ? firstTarget + (block - triangle(row)) * kBlockSize : 0;
     m_childEnds = ballot(firstBlock < blocks && firstBlock + Warps >= blocks);
   }
 
   /// A lane's two entries of a child's block, and their padded row and columns in the front.
   struct Piece {
-    Fragment<T> values{};
-    int row = kNoTarget;
-    int columns = 0;  ///< A byte each.
+    Fragment<T> values;
+    int row;
+    int columns;  ///< A byte each.
   };
+
+  CUFACTOR_DEVICE Fragment<T>& valuesOf(int step) const {
+    return m_ownValues[std::size_t{shuffle(m_source, step)} * kWarpSize];
+  }
 
   template <bool WithValues>
   CUFACTOR_DEVICE Piece load(int step) const {
-    const std::uint8_t* targets = m_front.arguments.childTargets;
-    const int source = shuffle(m_source, step);
-    const int row = shuffle(m_rowTargets, step) + m_team.lane.row();
-    const int column = shuffle(m_columnTargets, step) + m_team.lane.column();
-    if (source < 0) return {};
-    return {WithValues ? m_front.updateAt(source)[0][m_team.lane] : Fragment<T>{}, targets[row],
-            *reinterpret_cast<const std::uint16_t*>(targets + column)};
+    return {WithValues ? valuesOf(step) : Fragment<T>{}, m_ownRowTarget[shuffle(m_rowTargets, step)],
+            *reinterpret_cast<const std::uint16_t*>(m_ownColumnTargets + shuffle(m_columnTargets, step))};
   }
 
   CUFACTOR_DEVICE void addBatch(T* entries) const {
-    const int steps = m_endStep - m_firstStep;
     Piece pieces[kBatch];
     CUFACTOR_UNROLL
-    for (int first = 0; first < kBatch; first += kGroup) {
-      if (first >= steps) break;
-      CUFACTOR_UNROLL
-      for (int step = first; step < first + kGroup; ++step) pieces[step] = load<true>(step);
-    }
+    for (int step = 0; step < kBatch; ++step) pieces[step] = load<true>(step);
+    syncWarp();  // or the assembler puts some of the loads after the first sum
     CUFACTOR_UNROLL
-    for (int first = 0; first < kBatch; first += kGroup) {
-      if (first >= steps) break;
-      int places[kGroup][2];
-      CUFACTOR_UNROLL
-      for (int k = 0; k < 2 * kGroup; ++k) {
-        const Piece& piece = pieces[first + k / 2];
-        const int column = k % 2 == 0 ? piece.columns & 255 : piece.columns >> 8;
-        const bool exists = piece.row != kNoTarget && column <= piece.row;
-        places[k / 2][k % 2] = exists ? entryRowOffset(piece.row) + entryColumnOffset(column) : -1;
-      }
-      CUFACTOR_UNROLL
-      for (int k = 0; k < kGroup; ++k) {
-        const int x = places[k][0];
-        const int y = places[k][1];
-        const Fragment<T> sum =
-            pieces[first + k].values + Fragment<T>{x < 0 ? T{} : entries[x], y < 0 ? T{} : entries[y]};
-        if (x >= 0) entries[x] = sum.x;
-        if (y >= 0) entries[y] = sum.y;
-        if (Warps == 1 || (m_childEnds >> (first + k) & 1) != 0) m_team.sync();
-      }
+    for (int step = 0; step < kBatch; ++step) {
+      if (step % kGroup == 0 && step > 0 && m_firstStep + step >= m_endStep) break;
+      const Piece& piece = pieces[step];
+      const int end = piece.row == kNoTarget ? 0 : piece.row + 1;
+      const int x = piece.columns & 255;
+      const int y = piece.columns >> 8;
+      T* atX = entries + (entryRowOffset(piece.row) + entryColumnOffset(x));
+      T* atY = entries + (entryRowOffset(piece.row) + entryColumnOffset(y));
+      const Fragment<T> sum = piece.values + Fragment<T>{x < end ? *atX : T{}, y < end ? *atY : T{}};
+      if (x < end) *atX = sum.x;
+      if (y < end) *atY = sum.y;
+      if (Warps == 1 || (m_childEnds >> step & 1) != 0) m_team.sync();
     }
   }
 
@@ -138,23 +126,26 @@ class ChildUpdates {
       for (int k = 0; k < kGroup; ++k) {
         const Piece& piece = pieces[k];
         const Fragment<T> values{entryAt(piece.row, piece.columns & 255), entryAt(piece.row, piece.columns >> 8)};
-        if (const int source = shuffle(m_source, first + k); source >= 0) {
-          m_front.updateAt(source)[0][m_team.lane] = values;
-        }
+        Fragment<T>& stored = valuesOf(first + k);
+        if (shuffle(m_rowTargets, first + k) != 0) stored = values;
       }
     }
   }
 
   const ActiveFront<T>& m_front;
   Team<Warps> m_team;
+  // The lane's part of the first update block, and of the first block's targets.
+  Fragment<T>* m_ownValues = opaque(&m_front.updateAt(0)[0][m_team.lane]);
+  const std::uint8_t* m_ownRowTarget = opaque(m_front.arguments.childTargets + m_team.lane.row());
+  const std::uint8_t* m_ownColumnTargets = opaque(m_front.arguments.childTargets + m_team.lane.column());
   int m_children = 0;  ///< Whose links the lanes hold.
   ChildLink m_link{};
   int m_firstStep = 0;
   int m_endStep = 0;
   // Of the lane's step in the batch.
-  int m_source = 0;
-  int m_rowTargets = 0;
-  int m_columnTargets = 0;
+  unsigned m_source = 0;
+  unsigned m_rowTargets = 0;
+  unsigned m_columnTargets = 0;
   unsigned m_childEnds = 0;  ///< A bit for each step that is a child's last.
 };
 

@@ -1,4 +1,4 @@
-// Eight steps of Cholesky's method, for one row of a block column.
+// Eight steps of Cholesky's method, for one or two rows of a block column.
 //
 // The way from one pivot to the next sets the pace of most factorizations. So each thread factors the diagonal block
 // for itself, in registers, and needs no word from another.
@@ -13,57 +13,104 @@ struct alignas(16) BlockRow {
   T entries[kBlockSize];
 };
 
-template <class T>
-struct EliminatedRow {
-  BlockRow<T> row;
-  int goodPivots;  ///< How many come before the first bad one.
-};
-
-/// `index` counts from the diagonal block's first row. The column operations that turn that block's lower triangle
-/// into L also turn an identity, which is kept above its diagonal, into L⁻ᴴ.
-///
-/// Unless `Careful`, a subnormal pivot counts as bad, and `goodPivots` only tells whether all are good.
-template <bool Careful, class T>
-CUFACTOR_DEVICE EliminatedRow<T> eliminate(const BlockRow<T>* diagonal, BlockRow<T> row, int index) {
-  BlockRow<T> block[kBlockSize];
-  CUFACTOR_UNROLL
-  for (int k = 0; k < kBlockSize; ++k) {
-    block[k] = diagonal[k];
-    if (k > index) row.entries[k] = T{};
+/// The factor of a block on the diagonal. Unless `Careful`, a subnormal pivot counts as bad. The careful one keeps its
+/// loops, and so its entries in memory: else it takes the registers that its callers need.
+template <class T, bool Careful>
+class BlockCholesky {
+ public:
+  CUFACTOR_DEVICE explicit BlockCholesky(const BlockRow<T>* block) {
+    forEach(0, kBlockSize,
+            [&](int i) { forEach(0, i + 1, [&](int k) { m_lower[triangle(i) + k] = block[i].entries[k]; }); });
+    forEach(0, kBlockSize, [&](int k) {
+      m_scales[k] = Careful ? 1 / std::sqrt(pivot(k)) : inverseRoot(pivot(k));
+      forEach(k + 1, kBlockSize, [&](int i) { eliminate(m_lower + triangle(i), k, i + 1); });
+    });
   }
-  int goodPivots = kBlockSize;
-  CUFACTOR_UNROLL
-  for (int k = 0; k < kBlockSize; ++k) {
-    const Real<T> pivot = realPart(block[k].entries[k]);
-    const Real<T> scale = Careful ? 1 / std::sqrt(pivot) : inverseRoot(pivot);
-    // A bad pivot's scale is not a positive number, and nor is any after it.
-    if ((Careful || k == kBlockSize - 1) && !(scale > 0 && scale <= kLargest<T>)) goodPivots = lesser(goodPivots, k);
-    const T own = (index == k ? fromReal<T>(1) : row.entries[k]) * scale;
-    row.entries[k] = index == k ? fromReal<T>(pivot * scale) : own;
-    CUFACTOR_UNROLL
-    for (int i = k + 1; i < kBlockSize; ++i) {
-      T& below = block[i].entries[k];
-      below = below * scale;
+
+  /// A bad pivot's scale is not a positive number, and nor is any after it.
+  CUFACTOR_DEVICE bool isGoodUpTo(int k) const { return m_scales[k] > 0 && m_scales[k] <= kLargest<T>; }
+
+  /// row L⁻ᴴ
+  CUFACTOR_DEVICE BlockRow<T> divide(BlockRow<T> row) const {
+    forEach(0, kBlockSize, [&](int k) { eliminate(row.entries, k, kBlockSize); });
+    return row;
+  }
+
+  /// Writes the lower triangle only.
+  CUFACTOR_DEVICE void store(BlockRow<T>* block) const {
+    forEach(0, kBlockSize, [&](int i) {
+      forEach(0, i, [&](int k) { block[i].entries[k] = m_lower[triangle(i) + k]; });
+      block[i].entries[i] = fromReal<T>(pivot(i) * m_scales[i]);
+    });
+  }
+
+ private:
+  template <class Step>
+  CUFACTOR_DEVICE static void forEach(int begin, int end, const Step& step) {
+    if constexpr (Careful) {
+      CUFACTOR_NO_UNROLL
+      for (int k = begin; k < end; ++k) step(k);
+    } else {
       CUFACTOR_UNROLL
-      for (int j = k + 1; j <= i; ++j) {
-        block[i].entries[j] = multiplyAdd(-below, conjugated(block[j].entries[k]), block[i].entries[j]);
+      for (int k = 0; k < kBlockSize; ++k) {
+        if (k >= begin && k < end) step(k);
       }
-      if (index <= k || index >= i) row.entries[i] = multiplyAdd(-own, conjugated(below), row.entries[i]);
     }
   }
-  return {row, goodPivots};
+
+  CUFACTOR_DEVICE Real<T> pivot(int k) const { return realPart(m_lower[triangle(k) + k]); }
+
+  CUFACTOR_DEVICE void eliminate(T* row, int k, int end) const {
+    row[k] = row[k] * m_scales[k];
+    forEach(k + 1, end, [&](int j) { row[j] = multiplyAdd(-row[k], conjugated(m_lower[triangle(j) + k]), row[j]); });
+  }
+
+  T m_lower[triangle(kBlockSize)];
+  Real<T> m_scales[kBlockSize];
+};
+
+/// A thread's rows of a block column in shared memory.
+template <class T>
+struct OwnRows {
+  BlockRow<T>* diagonal;
+  int index;  ///< Of `first`, from the diagonal block's first row.
+  BlockRow<T>* first;
+  BlockRow<T>* second;
+  bool firstIsBelow;  ///< Whether it exists, and is not in the diagonal block.
+  bool hasSecond;
+};
+
+/// `row` is the first. The threads of the diagonal block take an identity, and leave L⁻ᴴ above the block's diagonal.
+/// They write after `meet`, when all others have read. Returns how many pivots come before the first bad one; unless
+/// `Careful`, it returns early then, with 0.
+template <bool Careful, class T, class Meet>
+CUFACTOR_DEVICE int eliminate(const OwnRows<T>& own, BlockRow<T> row, Meet meet) {
+  const BlockCholesky<T, Careful> factor(own.diagonal);
+  row = factor.divide(row);
+  if (own.firstIsBelow) *own.first = row;
+  if (!Careful && !factor.isGoodUpTo(kBlockSize - 1)) return 0;
+  if (own.hasSecond) *own.second = factor.divide(*own.second);
+  meet();
+  if (own.index < kBlockSize) *own.first = row;
+  syncWarp();
+  if (own.index == 0) factor.store(own.diagonal);
+  int goodPivots = Careful ? 0 : kBlockSize;
+  while (goodPivots < kBlockSize && factor.isGoodUpTo(goodPivots)) ++goodPivots;
+  return goodPivots;
 }
 
-template <class T>
-CUFACTOR_NOT_INLINED EliminatedRow<T> eliminateCarefully(const BlockRow<T>* diagonal, const BlockRow<T>* row,
-                                                         int index) {
-  return eliminate<true>(diagonal, *row, index);
+template <class T, class Meet>
+CUFACTOR_NOT_INLINED int eliminateCarefully(OwnRows<T> own, BlockRow<T> row, Meet meet) {
+  return eliminate<true>(own, row, meet);
 }
 
-template <class T>
-CUFACTOR_DEVICE EliminatedRow<T> eliminateRow(const BlockRow<T>* diagonal, const BlockRow<T>* row, int index) {
-  const EliminatedRow<T> result = eliminate<false>(diagonal, *row, index);
-  return result.goodPivots == kBlockSize ? result : eliminateCarefully(diagonal, row, index);
+template <class T, class Meet>
+CUFACTOR_DEVICE int eliminateRows(const OwnRows<T>& own, Meet meet) {
+  BlockRow<T> row;
+  CUFACTOR_UNROLL
+  for (int k = 0; k < kBlockSize; ++k) row.entries[k] = fromReal<T>(k == own.index ? 1 : 0);
+  if (own.firstIsBelow) row = *own.first;
+  return eliminate<false>(own, row, meet) == kBlockSize ? kBlockSize : eliminateCarefully(own, row, meet);
 }
 
 }  // namespace cufactor::gpu

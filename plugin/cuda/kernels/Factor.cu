@@ -34,6 +34,16 @@ CUFACTOR_DEVICE void doChore(const FactorArguments& arguments, int chore, Factor
 }
 
 template <class T>
+CUFACTOR_DEVICE void emptyBlocks(const ActiveFront<T>& front, int part, FactorTeam team) {
+  const int end = lesser((part + 1) * kEmptiedBlocks, front.shape.factorBlocks());
+  for (int block = part * kEmptiedBlocks + team.warp; block < end; block += kFactorWarps) {
+    front.mail(team.lane).empty(block);
+  }
+  syncBlock();
+  if (team.thread() == 0) addRelease(front.emptiedCounter(), 1);
+}
+
+template <class T>
 CUFACTOR_DEVICE void doTask(const FactorArguments& arguments, const FactorTask& record, int member, FactorTeam team) {
   const int ownFront = record.fronts[team.warp];
   const FactorTask task = record;
@@ -45,8 +55,11 @@ CUFACTOR_DEVICE void doTask(const FactorArguments& arguments, const FactorTask& 
     }
     syncBlock();
   } else if (task.kind == FactorTask::kBlockFront) {
+    syncBlock();  // it shows the compiler that the warps are whole, which halves the code for the children
     factorSmallFront(arguments, ownFront, member, shared, team);
     syncBlock();
+  } else if (task.kind == FactorTask::kEmptying) {
+    emptyBlocks<T>({arguments, ownFront, member}, task.tileRow, team);
   } else {
     Tile<T>({arguments, ownFront, member}, task, team).run();
   }

@@ -94,7 +94,8 @@ void invert(CUFACTOR_ARGUMENTS InverseArguments arguments) {
     const int ownFront = record.fronts[team.warp];
     const FactorTask task = record;
     auto* shared = static_cast<Block<T>*>(sharedMemory());
-    if (task.kind == FactorTask::kTile) {
+    if (task.kind == FactorTask::kEmptying) continue;
+    if (task.kind == FactorTask::kTile || task.kind == FactorTask::kUrgentTile) {
       InverseTile<T>(arguments, task, team).run();
     } else if (task.kind == FactorTask::kBlockFront) {
       invertSmallFront(arguments, ownFront, shared, team);

@@ -28,7 +28,7 @@ class InverseTile : TileBase<T> {
       syncBlock();
       if (team.thread() == 0) addRelease(front.rowCounter(task.tileRow), 1);
     }
-    this->forEachChild(spans, [&](ChildInTile<T>& child) { handDown(child); });
+    this->forEachChild(spans, [&](const ChildInTile<T>& child) { handDown(child); });
     syncBlock();
     if (team.thread() == 0) addRelease(front.counter(front.parentCounter), 1);
   }
@@ -39,7 +39,6 @@ class InverseTile : TileBase<T> {
   CUFACTOR_DEVICE void compute() {
     const FrontShape& shape = front.shape;
     const auto blockAt = [&](int row, int column) -> const Block<T>& { return m_diagonal[triangle(row) + column]; };
-    const auto nothing = [](int /*column*/) {};
     const int width = shape.blocksIn(task.tileColumn);
     startDiagonalCopy(m_diagonal, m_factor, shape, task.tileColumn, team);
     awaitCopies<0>();
@@ -48,14 +47,14 @@ class InverseTile : TileBase<T> {
       this->forEachBlock([&](int row, int column, Fragment<T>& sum) {
         if (column == this->rowInTile() + row) sum = identity<T>(team.lane);
       });
-      divideByTriangle<false>(sums, width, blockAt, team.lane, nothing);
+      divideByTriangle<false>(sums, width, blockAt, team.lane);
     }
     for (int end = shape.tiles(); end > task.tileColumn + 1;) {
       const int begin = end - awaitTerms(end);
       subtractTerms(shape.firstBlockOf(begin), shape.firstBlockOf(end - 1) + shape.blocksIn(end - 1));
       end = begin;
     }
-    divideByTriangle<true>(sums, width, blockAt, team.lane, nothing);
+    divideByTriangle<true>(sums, width, blockAt, team.lane);
   }
 
   /// Returns how many tiles of this tile's row of the inverse are ready, going left from `end`, once some are.
@@ -126,17 +125,18 @@ class InverseTile : TileBase<T> {
   }
 
   /// The child's diagonal blocks get both triangles.
-  CUFACTOR_DEVICE void handDown(ChildInTile<T>& child) const {
+  CUFACTOR_DEVICE void handDown(const ChildInTile<T>& child) const {
     CUFACTOR_UNROLL
     for (int column = 0; column < kTileBlocks; ++column) {
-      const Fragment<int> places = child.nextColumns(team.lane);
+      const Fragment<unsigned> offsets = child.offsetsIn(column, team.lane);
       CUFACTOR_UNROLL
       for (int k = 0; k < 2 * kWarpRows; ++k) {
         const int row = child.rows[k / 2];
-        const int place = k % 2 == 0 ? places.x : places.y;
+        const unsigned offset = k % 2 == 0 ? offsets.x : offsets.y;
         const T value = k % 2 == 0 ? sums[column][k / 2].x : sums[column][k / 2].y;
-        if (!child.has(k / 2, place)) continue;
-        child.entriesOfRow(row)[entryColumnOffset(place)] = value;
+        if (!child.has(k / 2, offset)) continue;
+        child.entriesOfRow(row)[offset] = value;
+        const auto place = static_cast<int>(offset / kBlockEntries * kBlockSize + offset % kBlockSize);
         if (place < row && place >> 3 == row >> 3)
           child.entriesOfRow(place)[entryColumnOffset(row)] = conjugated(value);
       }

@@ -1,7 +1,7 @@
-// How the tasks of a solve hand values to each other: a value is its own flag.
+// How tasks hand values to each other when the wait matters: a value is its own flag.
 //
-// An empty mailbox has all bits set, and a reader polls until that changes. That takes one trip to the L2 cache where
-// data, a fence and a flag take three.
+// An empty mailbox has all bits set, and a reader polls until its top 32 change. That takes one trip to the L2 cache
+// where data, a fence and a flag take three.
 #pragma once
 
 #include <cstdint>
@@ -36,7 +36,7 @@ class Mailboxes {
     Word words[kWords];
     std::memcpy(words, &item, sizeof item);
     CUFACTOR_UNROLL
-    for (Word& word : words) word = word == kEmpty ? kEmpty >> 1 : word;  // another NaN
+    for (Word& word : words) word = topOf(word) == topOf(kEmpty) ? word & kEmpty >> 1 : word;  // another NaN
     storeRelaxed(at(row), words);
   }
 
@@ -50,24 +50,67 @@ class Mailboxes {
   /// Waits for several rows at once. A negative row gives zeros.
   template <int Count>
   CUFACTOR_DEVICE void receive(const int (&rows)[Count], Item (&items)[Count]) const {
+    receive([&](int k) { return rows[k] >= 0; }, [&](int k) { return rows[k]; }, items);
+  }
+
+  template <int Count, class Wanted, class RowOf>
+  CUFACTOR_DEVICE void receive(const Wanted& wanted, const RowOf& rowOf, Item (&items)[Count]) const {
     Word words[Count][kWords] = {};
     for (Patience patience;; patience.spend()) {
       CUFACTOR_UNROLL
       for (int k = 0; k < Count; ++k) {
-        if (rows[k] >= 0) loadRelaxed(at(rows[k]), words[k]);
+        if (wanted(k)) loadRelaxed(at(rowOf(k)), words[k]);
       }
-      bool missing = false;
+      unsigned highest = 0;  // with a comparison for each, the assembler waits for one load before it starts the next
       CUFACTOR_UNROLL
-      for (int k = 0; k < Count * kWords; ++k) missing |= words[k / kWords][k % kWords] == kEmpty;
-      if (!missing) break;
+      for (int k = 0; k < Count * kWords; ++k) {
+        const unsigned top = topOf(words[k / kWords][k % kWords]);
+        highest = top > highest ? top : highest;
+      }
+      if (highest != topOf(kEmpty)) break;
     }
     std::memcpy(items, words, sizeof items);
   }
 
  private:
-  CUFACTOR_DEVICE Word* at(int row) const { return m_words + std::int64_t{row} * (Item::kPerRow * kWords); }
+  CUFACTOR_DEVICE static unsigned topOf(Word word) { return static_cast<unsigned>(word >> (8 * sizeof word - 32)); }
+  CUFACTOR_DEVICE Word* at(std::int64_t row) const { return m_words + row * (Item::kPerRow * kWords); }
 
   Word* m_words;
+};
+
+/// A front's part of L as mailboxes, a block each. Those of an urgent front are emptied before it starts.
+template <class T>
+class BlockMail {
+ public:
+  CUFACTOR_DEVICE BlockMail(Block<T>* blocks, Lane lane) : m_mailboxes(blocks, 0, lane.index), m_lane(lane) {}
+
+  CUFACTOR_DEVICE void send(int block, Fragment<T> values) const { m_mailboxes.send(block, {{values.x, values.y}}); }
+  CUFACTOR_DEVICE void empty(int block) const { m_mailboxes.empty(block); }
+
+  /// Up to `Depth` neighbours in a row of L.
+  struct Run {
+    int first;
+    int count;
+    Block<T>* target;
+  };
+
+  /// Copies the runs once they have arrived.
+  template <int Depth, int Count>
+  CUFACTOR_DEVICE void receive(const Run (&runs)[Count]) const {
+    Parcel<T, kBlockEntries> items[Count * Depth];
+    const auto wanted = [&](int k) { return k % Depth < runs[k / Depth].count; };
+    const auto blockOf = [&](int k) { return std::int64_t{runs[k / Depth].first} + k % Depth; };
+    m_mailboxes.receive(wanted, blockOf, items);
+    CUFACTOR_UNROLL
+    for (int k = 0; k < Count * Depth; ++k) {
+      if (wanted(k)) runs[k / Depth].target[k % Depth][m_lane] = {items[k].values[0], items[k].values[1]};
+    }
+  }
+
+ private:
+  Mailboxes<T, kBlockEntries> m_mailboxes;
+  Lane m_lane;
 };
 
 }  // namespace cufactor::gpu

@@ -40,12 +40,21 @@ CUFACTOR_DEVICE void divideByBlock(Fragment<T> (&blocks)[Rows], const Triangles<
   for (int k = 0; k < Rows; ++k) blocks[k] = solution[k];
 }
 
-/// The same for block rows across a tile, stored by column, and a triangle of `columns` block rows; with `Adjoint`,
-/// blocks = blocks L⁻¹. `blockAt(i, j)` gives the triangle's blocks, and may give any others past its end.
-/// `finish(column)` is called as each is final.
-template <bool Adjoint, class T, int Rows, class BlockAt, class Finish>
+/// The default of a callback.
+struct Nothing {
+  template <class... Arguments>
+  CUFACTOR_DEVICE bool operator()(Arguments... /*arguments*/) const {
+    return false;
+  }
+};
+
+/// As divideByBlock, for block rows across a tile, stored by column, and a triangle of `columns` block rows; with
+/// `Adjoint`, blocks = blocks L⁻¹. `blockAt(i, j)` gives the triangle's blocks, and may give any others past its end.
+/// `finish(column)` is called as each is final. `fetch(column)` is called before the triangle's column is used, and
+/// says whether that has only now arrived.
+template <bool Adjoint, class T, int Rows, class BlockAt, class Finish = Nothing, class Fetch = Nothing>
 CUFACTOR_DEVICE void divideByTriangle(Fragment<T> (&blocks)[kTileBlocks][Rows], int columns, const BlockAt& blockAt,
-                                      Lane lane, const Finish& finish) {
+                                      Lane lane, const Finish& finish = {}, const Fetch& fetch = {}) {
   const auto columnOf = [](int step) { return Adjoint ? kTileBlocks - 1 - step : step; };
   const auto pivotOf = [&](int step) { return unpack<Adjoint>(blockAt(columnOf(step), columnOf(step)), lane); };
   Triangles<T> next = pivotOf(0);
@@ -53,10 +62,11 @@ CUFACTOR_DEVICE void divideByTriangle(Fragment<T> (&blocks)[kTileBlocks][Rows], 
   for (int step = 0; step < kTileBlocks; ++step) {
     const int column = columnOf(step);
     if (!Adjoint && column >= columns) break;
-    const Triangles<T> pivot = next;
+    const Triangles<T> pivot = fetch(column) ? pivotOf(step) : next;
     if (step + 1 < kTileBlocks) next = pivotOf(step + 1);  // off the chain
     if (Adjoint && column >= columns) continue;
     divideByBlock(blocks[column], pivot, lane);
+    finish(column);
     Left<T> solved[Rows];
     asLeft(solved, blocks[column], lane);
     // Columns past the last get garbage, which costs less than a branch for each.
@@ -66,7 +76,6 @@ CUFACTOR_DEVICE void divideByTriangle(Fragment<T> (&blocks)[kTileBlocks][Rows], 
                             Adjoint ? Right<T>::ofAdjoint(blockAt(column, columnOf(later)), lane)
                                     : Right<T>::of(blockAt(later, column), lane));
     }
-    finish(column);
   }
 }
 

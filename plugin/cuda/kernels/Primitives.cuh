@@ -51,6 +51,8 @@ constexpr unsigned kAllLanes = 0xffffffff;
 
 CUFACTOR_DEVICE void syncWarp() { __syncwarp(); }
 CUFACTOR_DEVICE void syncBlock() { __syncthreads(); }
+/// The same for warps that are in different parts of the code.
+CUFACTOR_DEVICE void syncRoles() { asm volatile("barrier.sync 1;" ::: "memory"); }
 CUFACTOR_DEVICE int syncBlockAndCount(bool vote) { return __syncthreads_count(vote); }
 CUFACTOR_DEVICE unsigned ballot(bool vote) { return __ballot_sync(kAllLanes, vote); }
 
@@ -158,9 +160,17 @@ CUFACTOR_DEVICE void awaitCopies() {
 
 CUFACTOR_DEVICE void prefetch(const void* address) { asm volatile("prefetch.global.L2 [%0];" ::"l"(address)); }
 
+/// Makes the compiler keep an address in global memory, where it would work it out again for each use.
+template <class T>
+CUFACTOR_DEVICE T* opaque(T* address) {
+  asm("" : "+l"(address));
+  __builtin_assume(__isGlobal(address));
+  return address;
+}
+
 // Arithmetic.
 
-CUFACTOR_DEVICE int popCount(unsigned bits) { return __popc(bits); }
+CUFACTOR_DEVICE int popCount(std::uint64_t bits) { return __popcll(bits); }
 CUFACTOR_DEVICE int lowestBit(unsigned bits) { return __ffs(static_cast<int>(bits)) - 1; }
 
 /// On the integer units, which leaves the FP64 pipeline to the products.

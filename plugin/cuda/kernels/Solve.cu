@@ -95,9 +95,15 @@ CUFACTOR_DEVICE void solveTile(const SolveArguments& arguments, const SolveTask&
   CUFACTOR_NO_UNROLL
   for (int step = 0; step < steps; ++step) {
     Fragment<T> couplings[kTileBlocks];
+    const int count = blocksOf(step);
+    const int firstOther = shape.firstBlockOf(tileOf(step));
+    const T* entries = entriesOf(blockOf(step, 0)) + directedOffset<D>(lane);
     CUFACTOR_UNROLL
-    for (int k = 0; k < kTileBlocks; ++k)
-      couplings[k] = k < blocksOf(step) ? directed<D>(*blockOf(step, k), lane) : Fragment<T>{};
+    for (int k = 0; k < kTileBlocks; ++k) {
+      entries = opaque(entries);
+      couplings[k] = k < count ? directedAt<D>(entries) : Fragment<T>{};
+      entries += kBlockEntries * (D == kForward ? 1 : lesser(firstOther + k + 1, shape.pivotBlocks));
+    }
     prefetchStep(step + 2);
     const int nextMailbox = step + 1 < steps ? rows.solvedMailbox(tileOf(step + 1)) : -1;
     const Vectors<T, Width> input(inputs + step % 2 * kTileBlocks);

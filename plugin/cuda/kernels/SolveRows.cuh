@@ -120,9 +120,11 @@ class SolveRows {
   CUFACTOR_DEVICE void receiveRows(int first, Item (&items)[Rows]) const {
     int mailboxes[Rows];
     CUFACTOR_UNROLL
+    for (int k = 0; k < Rows; ++k) mailboxes[k] = columnOf(ownFrontRow(first + k * kRowsAtOnce));
+    CUFACTOR_UNROLL
     for (int k = 0; k < Rows; ++k) {
       const int row = ownFrontRow(first + k * kRowsAtOnce);
-      mailboxes[k] = row < 0 ? -1 : columnOf(row) + (row < m_shape.pivots ? 0 : m_arguments.size);
+      mailboxes[k] = row < 0 ? -1 : mailboxes[k] + (row < m_shape.pivots ? 0 : m_arguments.size);
     }
     m_mailboxes.receive(mailboxes, items);
   }

@@ -13,27 +13,25 @@ template <class T>
 struct ChildInTile {
   int rows[kWarpRows];  ///< The child's row for the lane's row of each block, or -1.
   Block<T>* update;
-  std::uint64_t columnBits;
-  int firstColumn;
+  /// The entryColumnOffset of the child's columns for the tile's columns 2l and 2l + 1 in lane l; negative for none.
+  Fragment<int> offsets;
 
   /// The child's row or column for bit `bit` of a span, or -1.
-  CUFACTOR_DEVICE static int indexOf(unsigned bits, int first, int bit) {
-    return (bits >> bit & 1) != 0 ? first + popCount(bits & ((1U << bit) - 1)) : -1;
+  CUFACTOR_DEVICE static int indexOf(std::uint64_t bits, int first, int bit) {
+    return (bits >> bit & 1) != 0 ? first + popCount(bits & ((std::uint64_t{1} << bit) - 1)) : -1;
   }
 
-  /// Moves on by a block column, and gives the child's columns for the lane's two entries there.
-  CUFACTOR_DEVICE Fragment<int> nextColumns(Lane lane) {
-    const unsigned bits = static_cast<unsigned>(columnBits) & 255;
-    const Fragment<int> columns{indexOf(bits, firstColumn, lane.column()),
-                                indexOf(bits, firstColumn, lane.column() + 1)};
-    columnBits >>= kBlockSize;
-    firstColumn += popCount(bits);
-    return columns;
+  /// Those of the lane's two entries in a block column.
+  CUFACTOR_DEVICE Fragment<unsigned> offsetsIn(int column, Lane lane) const {
+    const int holder = column * (kBlockSize / 2) + lane.column() / 2;
+    return {static_cast<unsigned>(shuffle(offsets.x, holder)), static_cast<unsigned>(shuffle(offsets.y, holder))};
   }
 
-  CUFACTOR_DEVICE bool has(int row, int column) const { return column >= 0 && column <= rows[row]; }
+  CUFACTOR_DEVICE bool has(int row, unsigned offset) const {
+    return offset < static_cast<unsigned>(greater(entryColumnOffset(rows[row]) + 1, 0));
+  }
   CUFACTOR_DEVICE T* entriesOfRow(int childRow) const {
-    return entriesOf(update + triangle(childRow >> 3)) + (childRow & 7) * kBlockSize;
+    return opaque(entriesOf(update + triangle(childRow >> 3)) + (childRow & 7) * kBlockSize);
   }
 };
 
@@ -102,8 +100,7 @@ struct TileBase {
     const int skipped = rowInTile() * kBlockSize;
     const std::uint64_t before = own.rows & ((std::uint64_t{1} << skipped) - 1);
     return {static_cast<unsigned>(own.rows >> skipped) & (~0U >> (32 - kWarpRows * kBlockSize)),
-            own.firstRow + popCount(static_cast<unsigned>(before)) + popCount(static_cast<unsigned>(before >> 32)),
-            spans[task.tileColumn * front.children]};
+            own.firstRow + popCount(before), spans[task.tileColumn * front.children]};
   }
 
   /// Calls `visit(ChildInTile)` for the children that reach this warp's blocks, in order. `spans` are the first ones.
@@ -113,10 +110,11 @@ struct TileBase {
       if (first > 0) spans = loadSpans(first);
       for (unsigned left = ballot(spans.rows != 0 && spans.columns.rows != 0); left != 0; left &= left - 1) {
         const int holder = lowestBit(left);
-        ChildInTile<T> child{{},
-                             front.updateAt(shuffle(spans.columns.updateOffset, holder)),
-                             shuffle(spans.columns.rows, holder),
-                             shuffle(spans.columns.firstRow, holder)};
+        ChildInTile<T> child{{}, front.updateAt(shuffle(spans.columns.updateOffset, holder)), {}};
+        const std::uint64_t columnBits = shuffle(spans.columns.rows, holder);
+        const int childColumn = shuffle(spans.columns.firstRow, holder);
+        child.offsets = {entryColumnOffset(child.indexOf(columnBits, childColumn, 2 * team.lane.index)),
+                         entryColumnOffset(child.indexOf(columnBits, childColumn, 2 * team.lane.index + 1))};
         const unsigned rowBits = shuffle(spans.rows, holder);
         const int childRow = shuffle(spans.firstRow, holder);
         CUFACTOR_UNROLL

@@ -14,6 +14,16 @@ CUFACTOR_DEVICE Fragment<T> directed(const Block<T>& block, Lane lane) {
   return D == kForward ? block[lane] : block.adjoint(lane);
 }
 
+/// The same in two steps, for many blocks: a lane's first entry in any of them, and its fragment from there.
+template <Direction D>
+CUFACTOR_DEVICE int directedOffset(Lane lane) {
+  return D == kForward ? 2 * lane.index : lane.mirrored();
+}
+template <Direction D, class T>
+CUFACTOR_DEVICE Fragment<T> directedAt(const T* entry) {
+  return D == kForward ? *reinterpret_cast<const Fragment<T>*>(entry) : adjointAt(entry);
+}
+
 /// Eight rows of the vectors are one block, transposed: its row c is right-hand side c. A single right-hand side is
 /// stored plainly, and is in every row of the block once loaded.
 template <class T, int Width>

@@ -59,11 +59,12 @@ void mapChildren(const SymbolicFactor& symbolic, const Placement& placement, Fac
   }
   schedule.childLinks.resize(links);
   schedule.childSpans.resize(checkedCount(spans, "pairs of a tile row and a child front"));
-  schedule.childTargets.resize(countsToOffsets(firstTargets, "rows in all its fronts"));
+  schedule.childTargets.resize(countsToOffsets(firstTargets, "rows in all its fronts") + std::size_t{kBlockSize});
+  std::fill_n(schedule.childTargets.begin(), kBlockSize, kNoTarget);
   parallelFor(count, grainFor(count, sizeOf(symbolic.rows)), [&](int front) {
     if (isTiled(front)) return writeSpans(symbolic, front, schedule);
     const int warps = placement.kinds[front] == FactorTask::kWarpFronts ? 1 : kFactorWarps;
-    writeLinks(symbolic, front, warps, firstTargets[front], schedule);
+    writeLinks(symbolic, front, warps, kBlockSize + firstTargets[front], schedule);
   });
 }
 

@@ -56,7 +56,7 @@ class Scheduler {
       if (!isTiled(front)) continue;
       const FrontShape shape = shapeOf(front);
       placed.firstRowCounter = m_schedule.counterCount;
-      m_schedule.counterCount += shape.tiles();
+      m_schedule.counterCount += shape.tiles() + 1;
       m_schedule.firstBuckets[front] = m_schedule.bucketCount;
       m_schedule.bucketCount += shape.tiles() * shape.pivotTiles();
     }
@@ -106,6 +106,9 @@ class Scheduler {
     if (m_kinds[front] == Kind::kBlockFront) {
       addTask(Kind::kBlockFront, front, 0, 0);
     } else if (stage.index <= groupCount(front)) {
+      if (stage.index == 0 && m_kinds[front] == Kind::kUrgentTile) {
+        for (int part = 0; part < emptyingTasks(shape); ++part) addTask(Kind::kEmptying, front, part, 0);
+      }
       const int before = groupStart(front, stage.index - 1);
       const int first = groupStart(front, stage.index);
       const int end = groupStart(front, stage.index + 1);
@@ -138,7 +141,7 @@ class Scheduler {
   void addTiles(int front, Range rows, Range columns) {
     for (int row = rows.begin; row < rows.end; ++row) {
       for (int column = columns.begin; column < std::min(columns.end, row + 1); ++column) {
-        addTask(Kind::kTile, front, row, column);
+        addTask(m_kinds[front], front, row, column);
       }
     }
   }

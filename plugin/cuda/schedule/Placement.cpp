@@ -13,13 +13,17 @@ namespace {
 
 using Kind = FactorTask::Kind;
 
-/// Near the root there are more thread blocks than fronts, and a block finishes a front sooner than a warp.
-Array<char> findFrontsNearRoot(const SymbolicFactor& symbolic, const Target& target) {
-  const int count = symbolic.frontCount();
-  Array<int> subtreeFronts(count, 1);
-  for (int front = 0; front < count; ++front) {
-    if (symbolic.tree.parents[front] >= 0) subtreeFronts[symbolic.tree.parents[front]] += subtreeFronts[front];
+Array<int> countSubtreeFronts(const FrontTree& tree) {
+  Array<int> counts(tree.size(), 1);
+  for (int front = 0; front < tree.size(); ++front) {
+    if (tree.parents[front] >= 0) counts[tree.parents[front]] += counts[front];
   }
+  return counts;
+}
+
+/// Near the root there are more thread blocks than fronts, and a block finishes a front sooner than a warp.
+Array<char> findFrontsNearRoot(const Array<int>& subtreeFronts, const Target& target) {
+  const int count = sizeOf(subtreeFronts);
   int largestBelow = 0;
   if (const int near = kLatencyFrontsPerBlock * target.residentBlocks; near < count) {
     Array<int> sizes = subtreeFronts;
@@ -37,6 +41,20 @@ Kind kindOf(int blocks, bool nearRoot, const Target& target) {
     return Kind::kWarpFronts;
   }
   return blocks <= kBlockFrontBlocks && triangle(blocks) <= target.sharedBlocks ? Kind::kBlockFront : Kind::kTile;
+}
+
+/// A front's subtree tells its share of the card. If that holds a column of its tiles, it waits for its pivots.
+void markUrgentFronts(const SymbolicFactor& symbolic, const Array<int>& subtreeFronts, const Target& target,
+                      Placement& placement) {
+  Array<int> phaseFronts(placement.updates.phaseCount, 0);
+  for (const int phase : placement.updates.phases) ++phaseFronts[phase];
+  for (int front = 0; front < symbolic.frontCount(); ++front) {
+    if (!placement.isTiled(front) || front == symbolic.keptFront()) continue;
+    const double share = std::min(1.0, 1.0 * subtreeFronts[front] / phaseFronts[placement.updates.phases[front]]);
+    if (FrontShape(symbolic.fronts[front]).tiles() <= kUrgentTilesPerBlock * share * target.residentBlocks) {
+      placement.kinds[front] = Kind::kUrgentTile;
+    }
+  }
 }
 
 /// Offsets count blocks in an int. A factor past that has 2³⁶ entries, more than any card holds.
@@ -88,7 +106,8 @@ void placeInSegments(const SymbolicFactor& symbolic, const Target& target, Place
 Placement placeFronts(const SymbolicFactor& symbolic, const Target& target) {
   Placement placement;
   placeInPostorder(symbolic, target, placement);
-  placement.nearRoot = findFrontsNearRoot(symbolic, target);
+  const Array<int> subtreeFronts = countSubtreeFronts(symbolic.tree);
+  placement.nearRoot = findFrontsNearRoot(subtreeFronts, target);
   placement.kinds.resize(symbolic.frontCount());
   placement.signals.resize(symbolic.frontCount());
   for (int front = 0; front < symbolic.frontCount(); ++front) {
@@ -99,9 +118,11 @@ Placement placeFronts(const SymbolicFactor& symbolic, const Target& target) {
     placement.signals[front] =
         placement.isTiled(front) ? triangle(FrontShape(symbolic.fronts[front]).updateTiles()) : 1;
   }
-  const double usualCap = std::max<double>(target.updateBlocksFloor, kUpdateShareOfFactor * placement.extent.blocks());
+  const double usualCap =
+      std::max<double>(target.updateBlocksFloor, kUpdateShareOfFactor * symbolic.nonZeros / kBlockEntries);
   const double cap = std::min(usualCap, kUpdateShareOfBudget * static_cast<double>(target.blockBudget));
   placement.updates = placeUpdates(symbolic, placement.signals, static_cast<std::int64_t>(cap));
+  markUrgentFronts(symbolic, subtreeFronts, target, placement);
   if (placement.extent.blocks() > target.blockBudget - placement.updates.blocks)
     placeInSegments(symbolic, target, placement);
   return placement;

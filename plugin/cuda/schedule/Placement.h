@@ -14,7 +14,7 @@ struct Placement {
   Array<int> factorOffsets;
   FactorExtent extent;
 
-  bool isTiled(int front) const { return kinds[front] == FactorTask::kTile; }
+  bool isTiled(int front) const { return kinds[front] == FactorTask::kTile || kinds[front] == FactorTask::kUrgentTile; }
 };
 
 /// Throws OutOfMemory if the target's budget cannot hold the largest front and the updates.

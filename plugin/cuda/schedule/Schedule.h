@@ -20,6 +20,8 @@ struct Target {
   int updateBlocksFloor;     ///< Updates may take this much however small L is.
   double productsPerLaunch;  ///< Of two blocks. More would keep a display waiting.
   std::int64_t blockBudget = std::numeric_limits<std::int64_t>::max();  ///< For L and the updates on the device.
+
+  int sharedBytes() const { return sharedBlocks * blockBytes; }
 };
 
 /// A factor that is too large for the device is computed in segments, which pass through one window there. The last

@@ -44,6 +44,7 @@ auto exchanged(const Value& value) {
 
 inline void syncWarp() { simulator::meetWarp(nullptr, 0); }
 inline void syncBlock() { simulator::meetBlock(false); }
+inline void syncRoles() { syncBlock(); }
 inline int syncBlockAndCount(bool vote) { return simulator::meetBlock(vote); }
 
 inline unsigned ballot(bool vote) {
@@ -89,8 +90,12 @@ void awaitCopies() {
   simulator::awaitCopies(Pending);
 }
 inline void prefetch(const void* /*address*/) {}
+template <class T>
+T* opaque(T* address) {
+  return address;
+}
 
-inline int popCount(unsigned bits) { return __builtin_popcount(bits); }
+inline int popCount(std::uint64_t bits) { return __builtin_popcountll(bits); }
 inline int lowestBit(unsigned bits) { return __builtin_ctz(bits); }
 inline double flipSign(double value) { return -value; }
 
