@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <mutex>
 #include <vector>
 
 #include "host/DenseFront.h"
@@ -51,7 +52,7 @@ class HostFactorization {
     const Front& front = m_symbolic.fronts[index];
     const Span<const int> children = m_symbolic.tree.children[index];
     const Matrix panel = m_factor.panel(index);
-    m_updates[index].resize(static_cast<std::size_t>(front.updateRows) * front.updateRows);
+    m_updates[index] = newUpdate(static_cast<std::size_t>(front.updateRows) * front.updateRows);
     const Matrix update{m_updates[index].data(), front.updateRows};
     const auto columnsInPanel = [&](int child) {
       const Span<const int> rows = m_symbolic.rowsInParentOf(child);
@@ -69,8 +70,26 @@ class HostFactorization {
     // Adding the rest of the children afterwards saves zeroing the update.
     for (const int child : children) {
       addUpdate(child, columnsInPanel(child), m_symbolic.fronts[child].updateRows, update, front.pivots);
-      m_updates[child] = Array<Scalar>();
+      retire(std::move(m_updates[child]));
     }
+  }
+
+  /// The allocator gives large blocks back to the system, and a chain of fronts would spend most of its time on page
+  /// faults. So the last one is kept.
+  static constexpr std::size_t kLargeUpdate = (std::size_t{64} << 10) / sizeof(Scalar);
+
+  Array<Scalar> newUpdate(std::size_t size) {
+    if (size >= kLargeUpdate) {
+      const std::lock_guard lock(m_spareMutex);
+      if (Array<Scalar> spare = std::move(m_spare); size <= spare.size() && spare.size() <= 2 * size) return spare;
+    }
+    return Array<Scalar>(size);
+  }
+
+  void retire(Array<Scalar> update) {
+    if (update.size() < kLargeUpdate) return;
+    const std::lock_guard lock(m_spareMutex);
+    m_spare.swap(update);
   }
 
   void takeKept(Matrix panel) const {
@@ -111,6 +130,8 @@ class HostFactorization {
   const SymbolicFactor& m_symbolic;
   Input m_input;
   std::vector<Array<Scalar>> m_updates;  ///< Each lives from its front until its parent.
+  std::mutex m_spareMutex;
+  Array<Scalar> m_spare;
   std::atomic<int> m_badColumn = -1;
 };
 

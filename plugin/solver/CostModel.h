@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 
 #include "ordering/Graph.h"
 #include "support/Pattern.h"
@@ -31,10 +32,12 @@ inline double gpuSeconds(const EliminationTree& tree, int members = 1) {
          members * (3e-11 * tree.nonZeros + tree.flops / 3e13);
 }
 
-/// Whether no other order could gain much on a GPU. A dense block of the tallest column's size is a chain in any order.
-inline bool isChainShort(const EliminationTree& tree) {
-  return longestChain(tree) <= 64 + 2 * *std::max_element(tree.columnCounts.begin(), tree.columnCounts.end());
+inline double tallestColumn(const EliminationTree& tree) {
+  return *std::max_element(tree.columnCounts.begin(), tree.columnCounts.end());
 }
+
+/// Whether no other order could gain much on a GPU. A dense block of the tallest column's size is a chain in any order.
+inline bool isChainShort(const EliminationTree& tree) { return longestChain(tree) <= 64 + 2 * tallestColumn(tree); }
 
 /// Of the values, a right-hand side and a solution, through pageable memory.
 inline double transferSeconds(const Pattern& pattern, int members) {
@@ -42,10 +45,10 @@ inline double transferSeconds(const Pattern& pattern, int members) {
 }
 
 /// Whether a dissection is likely to repay its time on the host, where minimum degree has given `tree`. It saves about
-/// a third of the flops on flat meshes, and more on solid ones.
+/// a third of the flops on flat meshes, and more on solid ones, but little of a dense block at the root.
 inline bool dissectionPaysOnHost(const Graph& graph, const EliminationTree& tree) {
   const double dissectionSeconds = 1e-6 * graph.size() + 1e-7 * graph.edgeCount;
-  return kExpectedRounds * tree.flops / 2e10 / 3 > dissectionSeconds;
+  return kExpectedRounds * (tree.flops - std::pow(tallestColumn(tree), 3) / 3) / 2e10 / 3 > dissectionSeconds;
 }
 
 }  // namespace cufactor::cost

@@ -36,7 +36,7 @@ test::Shape square(int size) {
 struct Case {
   std::string name;
   test::Shape (*shape)(int size);
-  int size;  ///< The larger one.
+  int size;  ///< The usual one.
   int columns = 1;
   bool sparseColumns = false;
   bool natural = false;
@@ -49,12 +49,12 @@ std::vector<Case> cases() {
           {"arrow", [](int size) { return test::arrow(size, 5); }, 200'000},
           {"blocks", [](int size) { return test::copiesOf(test::dense(3), size / 3); }, 1'500'000},
           {"diagonal", test::diagonal, 2'000'000},
-          {"dense", test::dense, 1500},
-          {"power-law", powerLaw, 12'000},
-          {"natural", square, 40'000, 1, false, true},
-          {"many-columns", square, 20'000, 1000},
-          {"sparse-columns", square, 20'000, 200, true},
-          {"many-solvers", [](int size) { return test::band(size / 10, 3); }, 500, 1, false, false, 10'000}};
+          {"dense", test::dense, 250},
+          {"power-law", powerLaw, 1500},
+          {"natural", square, 10'000, 1, false, true},
+          {"many-columns", square, 5000, 1000},
+          {"sparse-columns", square, 5000, 200, true},
+          {"many-solvers", [](int size) { return test::band(size, 3); }, 50, 1, false, false, 10'000}};
 }
 
 using Ours = cufactor::SupernodalLLT<Sparse>;
@@ -111,8 +111,8 @@ int main(int argc, char** argv) {
     for (const Case& item : cases()) {
       const auto& names = settings.problems;
       if (!names.empty() && std::count(names.begin(), names.end(), item.name) == 0) continue;
-      timeCase(item, item.size / 10);
       timeCase(item, item.size);
+      timeCase(item, 10 * item.size);
     }
   });
 }
