@@ -1,13 +1,14 @@
 #include "MatrixMarket.h"
 
-#include <strings.h>
-
 #include <array>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
+#include <fstream>
 #include <memory>
 #include <stdexcept>
+
+#include "MatrixText.h"
 
 namespace {
 
@@ -15,12 +16,6 @@ using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
 [[noreturn]] void fail(const std::string& path, const std::string& cause) {
   throw std::runtime_error(path + ": " + cause);
-}
-
-File open(const std::string& path, const char* mode) {
-  File file(std::fopen(path.c_str(), mode), std::fclose);
-  if (!file) fail(path, std::strerror(errno));
-  return file;
 }
 
 class Cholmod {
@@ -44,36 +39,30 @@ class Cholmod {
   cholmod_common m_common{};
 };
 
-/// CHOLMOD would take any file of numbers for a matrix, and does not say whether one was a pattern.
-std::string readBanner(std::FILE* file, const std::string& path) {
-  std::array<char, 256> line{};
-  if (std::fgets(line.data(), line.size(), file) == nullptr)
-    fail(path, std::ferror(file) != 0 ? std::strerror(errno) : "the file is empty");
-  const std::string banner = line.data();
-  const std::size_t start = banner.find("%%MatrixMarket");
-  if (start != (banner.rfind("\xEF\xBB\xBF", 0) == 0 ? 3 : 0)) {
-    fail(path, "not a Matrix Market file: it does not start with %%MatrixMarket (unpack a compressed file first)");
+MatrixText readText(const std::string& path) {
+  std::ifstream file(path, std::ios::binary);
+  std::string content;
+  for (std::array<char, 1 << 16> part{}; file.read(part.data(), part.size()).gcount() > 0;) {
+    content.append(part.data(), file.gcount());
   }
-  if (std::fseek(file, static_cast<long>(start), SEEK_SET) != 0) fail(path, "pipes cannot be read; pass a file");
-  return line.data();
+  if (!file.is_open() || file.bad()) fail(path, std::strerror(errno));
+  try {
+    return MatrixText(content);
+  } catch (const std::runtime_error& error) {
+    fail(path, error.what());
+  }
 }
 
 }  // namespace
 
 MatrixMarket::MatrixMarket(const std::string& path) {
-  const File file = open(path, "r");
-  m_pattern = strcasestr(readBanner(file.get(), path).c_str(), "pattern") != nullptr;
+  MatrixText content = readText(path);
+  m_pattern = content.bannerHas("pattern");
+  const File file(fmemopen(content.text.data(), content.text.size(), "r"), std::fclose);
   Cholmod cholmod;
   int kind = 0;
   void* read = cholmod_read_matrix(file.get(), 0, &kind, cholmod.get());
-  if (read == nullptr) {
-    const int status = cholmod.get()->status;
-    fail(path, status == CHOLMOD_TOO_LARGE || status == CHOLMOD_OUT_OF_MEMORY ? "the sizes in its header are too large"
-               : std::feof(file.get()) != 0 && Cholmod::complaint != "indices out of range" ? "the file is truncated"
-               : Cholmod::complaint == "invalid format"
-                   ? "its header is not that of a matrix, or the sizes there are too large"
-                   : "a bad entry (" + Cholmod::complaint + ")");
-  }
+  if (read == nullptr) fail(path, "a bad header or entry (" + Cholmod::complaint + ")");
   if (kind == CHOLMOD_DENSE) {
     auto* dense = static_cast<cholmod_dense*>(read);
     take(*dense);
@@ -83,8 +72,6 @@ MatrixMarket::MatrixMarket(const std::string& path) {
     take(*triplets);
     cholmod_free_triplet(&triplets, cholmod.get());
   }
-  if (char next = 0; std::fscanf(file.get(), " %c", &next) == 1 && next != '%')
-    fail(path, "it has more entries than its header says");
 }
 
 void MatrixMarket::take(const cholmod_triplet& triplets) {
@@ -124,8 +111,8 @@ void MatrixMarket::write(const std::string& path, const void* values, Eigen::Ind
   dense.nzmax = rows * cols;
   dense.x = const_cast<void*>(values);
   dense.xtype = complex ? CHOLMOD_COMPLEX : CHOLMOD_REAL;
-  const File file = open(path, "w");
-  if (cholmod_write_dense(file.get(), &dense, nullptr, Cholmod().get()) < 0 || std::fflush(file.get()) != 0) {
+  const File file(std::fopen(path.c_str(), "w"), std::fclose);
+  if (!file || cholmod_write_dense(file.get(), &dense, nullptr, Cholmod().get()) < 0 || std::fflush(file.get()) != 0) {
     fail(path, std::string("cannot write: ") + std::strerror(errno));
   }
 }

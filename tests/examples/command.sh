@@ -45,7 +45,13 @@ write upper.mtx 'Coordinate REAL Symmetric' '' '2 2 3' '' '1 1 2' '1 2 1' '2 2 3
 sed 's/$/\r/' symmetric.mtx >crlf.mtx
 printf '\357\273\277' | cat - symmetric.mtx >bom.mtx
 printf '%s' "$(cat symmetric.mtx)" >unended.mtx
-for file in symmetric general array upper crlf bom unended; do solves $file.mtx b.mtx 1 2; done
+tr '\n' '\r' <symmetric.mtx >cr.mtx
+tr '[:lower:]' '[:upper:]' <symmetric.mtx >capitals.mtx
+{ echo && sed 's/^/ /; s/ /\t/g' symmetric.mtx; } >indented.mtx
+write fortran.mtx 'coordinate real symmetric' "$(printf '%%%3000s' '1 2')" '2 2 3' '1 1 0.2D+01' '2 1 +10d-1' '2 2 3'
+for file in symmetric general array upper crlf bom unended cr capitals indented fortran; do
+  solves $file.mtx b.mtx 1 2
+done
 
 write two.mtx 'coordinate real general' '2 2 3' '1 1 2' '2 1 1' '2 2 5'
 solves symmetric.mtx two.mtx 1 0 -1 2
@@ -76,6 +82,15 @@ write range.mtx 'coordinate real symmetric' '2 2 2' '1 1 2' '3 1 1'
 refuses 'out of range' range.mtx
 write huge.mtx 'coordinate real symmetric' '999999999999 999999999999 1' '1 1 1'
 refuses 'too large' huge.mtx
+write lonely.mtx 'coordinate pattern symmetric' '2000000000 2000000000 1' '1 1'
+refuses 'too large' lonely.mtx
+write vast.mtx 'array real general' '40000 40000' 1
+refuses truncated vast.mtx
+write comma.mtx 'array real general' '1 1' '2,5'
+refuses "line 3: '2,5' is not a number" comma.mtx
+iconv -t utf-16 symmetric.mtx >wide.mtx
+refuses UTF-16 wide.mtx
+refuses directory .
 write indefinite.mtx 'coordinate real symmetric' '2 2 3' '1 1 1' '2 1 5' '2 2 1'
 refuses 'not positive definite' indefinite.mtx
 write tall.mtx 'array real general' '3 1' 1 2 3
