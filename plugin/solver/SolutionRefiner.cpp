@@ -11,7 +11,7 @@ namespace {
 constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
 /// Refinement goes on while each round divides the error by this. Slower than that, a factor in double is cheaper.
 constexpr double kLeastGain = 4;
-constexpr int kColumnsPerPass = 32;
+constexpr int kRefinedColumns = 32;
 
 /// Hands out consecutive arrays, the widest type first.
 class Carver {
@@ -75,7 +75,7 @@ void SolutionRefiner::bind(const Pattern& pattern) {
 
 int SolutionRefiner::reserve(std::int64_t columns) {
   int width = static_cast<int>(
-      std::clamp<std::int64_t>(std::min<std::int64_t>(columns, (1 << 30) / m_step.size), 1, kColumnsPerPass));
+      std::clamp<std::int64_t>(std::min<std::int64_t>(columns, (1 << 30) / m_step.size), 1, kRefinedColumns));
   for (;; width = 1) {
     const std::size_t reals = std::size_t{1} * m_step.size * width * m_step.parts;
     try {

@@ -74,7 +74,7 @@ TEST_P(Factor, IsRefusedUnlessItIsGood) {
   Solver solver(options());
   EXPECT_THROW(solver.permutationP(), Error);
   solver.compute(-lowerMatrix(grid(4, 4)));
-  EXPECT_THROW(Matrix(solver.matrixL()), Error);
+  EXPECT_THROW(static_cast<void>(Matrix(solver.matrixL())), Error);
   EXPECT_THROW(solver.inverseDiagonal(), Error);
   EXPECT_TRUE(solver.matrixL().solve(Eigen::VectorXd::Ones(16)).array().isNaN().all());
   EXPECT_EQ(Matrix(solver.compute(Matrix(0, 0)).matrixL()).size() + solver.inverseDiagonal().size(), 0);
@@ -145,10 +145,10 @@ TEST_P(Factor, GivesTheSchurComplement) {
     EXPECT_TRUE(isNear(schur.matrix(), s));
 
     const Dense<Complex> x = randomDense<Complex>(shape.size, count == 13 ? 1 : 3);
-    const Dense<Complex> own = x(kept, Eigen::all);
+    const Dense<Complex> own = x(kept, Eigen::seqN(0, x.cols()));
     Dense<Complex> y = schur.solveForward(a * x);
-    EXPECT_TRUE(isNear(y(kept, Eigen::all), s * own));
-    y(kept, Eigen::all) = own;
+    EXPECT_TRUE(isNear(y(kept, Eigen::seqN(0, x.cols())), s * own));
+    y(kept, Eigen::seqN(0, x.cols())) = own;
     EXPECT_TRUE(isNear(schur.solveBackward(y), x));
   }
   EXPECT_EQ(schur.compute(lowerMatrix<Complex>(grid(3, 3)), std::array{2, 2}).info(), Eigen::InvalidInput);
