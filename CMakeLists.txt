@@ -12,6 +12,9 @@ option(CUFACTOR_PLAIN_KERNELS "For work on the kernels: use the oldest cards' co
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
+if(NOT DEFINED BUILD_SHARED_LIBS)
+  set(BUILD_SHARED_LIBS ON)  # for this project only
+endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 list(PREPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/plugin/cmake)
 include(GNUInstallDirs)

@@ -19,7 +19,7 @@ endif()
 
 add_subdirectory(dense)
 
-add_library(cufactor_matrix_files STATIC solve/MatrixMarket.cpp)
+add_library(cufactor_matrix_files STATIC solve/MatrixMarket.cpp solve/MatrixText.cpp)
 target_include_directories(cufactor_matrix_files PUBLIC solve)
 target_link_libraries(cufactor_matrix_files PUBLIC Eigen3::Eigen cufactor::SuiteSparse)
 target_compile_features(cufactor_matrix_files PUBLIC cxx_std_17)
@@ -27,6 +27,14 @@ cufactor_set_warnings(cufactor_matrix_files)
 
 find_package(cxxopts QUIET)
 find_package(PNG QUIET)
+find_path(SPECTRA_INCLUDE_DIR Spectra/SymEigsShiftSolver.h)
+if(SPECTRA_INCLUDE_DIR AND PNG_FOUND)
+  add_executable(example-modes modes.cpp)
+  target_include_directories(example-modes SYSTEM PRIVATE ${SPECTRA_INCLUDE_DIR})
+  target_link_libraries(example-modes PRIVATE cufactor::sparse PNG::PNG)
+  cufactor_set_warnings(example-modes)
+endif()
+
 if(cxxopts_FOUND AND PNG_FOUND)
   add_executable(cufactor-solve solve/Main.cpp)
   target_link_libraries(cufactor-solve PRIVATE cufactor::sparse cufactor_matrix_files cxxopts::cxxopts PNG::PNG)

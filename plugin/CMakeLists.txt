@@ -26,13 +26,19 @@ endfunction()
 
 # The library cufactor::NAME, of the given parts and those that all libraries have.
 function(cufactor_add_library name)
-  add_library(cufactor_${name} SHARED)
-  target_link_libraries(cufactor_${name} PUBLIC Eigen3::Eigen PRIVATE cufactor_common cufactor_runtime ${ARGN})
+  add_library(cufactor_${name})
+  target_link_libraries(cufactor_${name} PUBLIC Eigen3::Eigen)
+  foreach(part cufactor_common cufactor_runtime ${ARGN})
+    target_sources(cufactor_${name} PRIVATE $<TARGET_OBJECTS:${part}>)
+    get_target_property(needed ${part} LINK_LIBRARIES)
+    target_link_libraries(cufactor_${name} PRIVATE ${needed})
+  endforeach()
   target_compile_features(cufactor_${name} PUBLIC cxx_std_17)
   target_include_directories(cufactor_${name} PUBLIC
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-  # The CUDA runtime inside stays private, so that users can link their own.
-  target_link_options(cufactor_${name} PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined)
+  # The CUDA runtime inside a shared library stays private, so that users can link their own.
+  target_link_options(cufactor_${name} PRIVATE
+    LINKER:--version-script=${PROJECT_SOURCE_DIR}/plugin/cmake/Exports.map LINKER:--no-undefined)
   set_target_properties(cufactor_${name} PROPERTIES EXPORT_NAME ${name} LINKER_LANGUAGE CXX
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR} INSTALL_RPATH_USE_LINK_PATH ON)
   add_library(cufactor::${name} ALIAS cufactor_${name})

@@ -81,7 +81,33 @@ if(TARGET example-ranks)
   set_tests_properties(examples.ranks PROPERTIES
     ENVIRONMENT "CUFACTOR_BACKEND=host;OMPI_ALLOW_RUN_AS_ROOT=1;OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1" TIMEOUT 120)
 endif()
-foreach(way find_package add_subdirectory FetchContent)
-  add_test(NAME package.${way}
-    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/run.sh ${way} ${PROJECT_BINARY_DIR} ${CMAKE_CURRENT_BINARY_DIR}/${way})
+add_test(NAME examples.modes COMMAND example-modes)
+
+set(package_cases cpack fetch)
+if(CUFACTOR_HAS_CUDA)
+  list(APPEND package_cases cuda_flags)
+endif()
+foreach(case IN LISTS package_cases)
+  add_test(NAME package.${case} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/run.sh ${case} ${PROJECT_BINARY_DIR})
 endforeach()
+
+# The code in the manual must compile.
+if(CUFACTOR_HAS_CUDA)
+  file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+  add_custom_command(OUTPUT Docs.cu DEPENDS docs/extract.py ${pages}
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/docs/extract.py Docs.cu ${pages})
+  add_library(docs_code OBJECT Docs.cu)
+  target_include_directories(docs_code PRIVATE .)
+  target_link_libraries(docs_code PRIVATE cufactor::cufactor)
+  target_compile_definitions(docs_code PRIVATE EIGEN_NO_CUDA)
+  target_compile_options(docs_code PRIVATE -O0 -w)
+endif()
+
+# Another project's code, with our solver as its template argument.
+set(CGAL_DO_NOT_WARN_ABOUT_CMAKE_BUILD_TYPE ON)
+find_package(CGAL REQUIRED)
+add_executable(client-cgal clients/Geodesics.cpp)
+target_link_libraries(client-cgal PRIVATE cufactor::sparse CGAL::CGAL)
+target_compile_options(client-cgal PRIVATE -O0)
+cufactor_set_warnings(client-cgal)
+add_test(NAME clients.cgal COMMAND client-cgal)

@@ -1,13 +1,12 @@
 // A picture of two square sparse matrices, side by side.
 #pragma once
 
-#include <png.h>
-
 #include <Eigen/SparseCore>
 #include <algorithm>
 #include <cmath>
-#include <stdexcept>
 #include <string>
+
+#include "Png.h"
 
 class Picture {
  public:
@@ -30,15 +29,7 @@ class Picture {
   /// A pixel darkens with the logarithm of its entries, and a single one shows.
   void write(const std::string& path) const {
     const Eigen::ArrayXXd fullness = m_counts.log1p() / std::log1p(std::max(m_counts.maxCoeff(), 1.0));
-    const Eigen::ArrayXX<png_byte> pixels = (m_counts > 0).select(200 * (1 - fullness), 255).cast<png_byte>();
-    png_image image{};
-    image.version = PNG_IMAGE_VERSION;
-    image.width = pixels.rows();
-    image.height = pixels.cols();
-    image.format = PNG_FORMAT_GRAY;
-    if (png_image_write_to_file(&image, path.c_str(), 0, pixels.data(), 0, nullptr) == 0) {
-      throw std::runtime_error(path + ": " + image.message);
-    }
+    writePng(path, (m_counts > 0).select(200 * (1 - fullness), 255));
   }
 
  private:

@@ -14,3 +14,18 @@ install(FILES
   ${CMAKE_CURRENT_BINARY_DIR}/cufactorConfigVersion.cmake
   ${CMAKE_CURRENT_LIST_DIR}/FindCufactorSuiteSparse.cmake
   DESTINATION ${package_directory})
+
+file(RELATIVE_PATH prefix_from_pkgconfig /${CMAKE_INSTALL_LIBDIR}/pkgconfig /)
+set(private_files ${LAPACK_LIBRARIES} $<TARGET_LINKER_FILE:TBB::tbb> $<TARGET_LINKER_FILE:ZLIB::ZLIB>)
+if(CUFACTOR_HAS_CUDA)
+  list(APPEND private_files ${CUDA_cusolver_LIBRARY} ${CUDA_cublas_LIBRARY} ${CUDA_cudart_static_LIBRARY})
+endif()
+configure_file(${CMAKE_CURRENT_LIST_DIR}/cufactor.pc.in cufactor.pc.in @ONLY)
+file(GENERATE OUTPUT $<CONFIG>/cufactor.pc INPUT ${CMAKE_CURRENT_BINARY_DIR}/cufactor.pc.in)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/$<CONFIG>/cufactor.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR TGZ)
+  set(CPACK_STRIP_FILES ON)
+  include(CPack)
+endif()

@@ -1,5 +1,5 @@
 // Times cuDSS on data that is on the device. CUDSS_THREADING_LIB must name its threading layer, for a parallel
-// ordering.
+// ordering. The variables in kSettings, if set, give those of its settings that bear on speed.
 #include <cudss.h>
 
 #include "Paths.cuh"
@@ -13,6 +13,11 @@
 #endif
 
 namespace bench {
+
+constexpr std::array kSettings{std::pair("CUDSS_FACTORIZATION_ALG", CUDSS_CONFIG_FACTORIZATION_ALG),
+                               std::pair("CUDSS_SOLVE_ALG", CUDSS_CONFIG_SOLVE_ALG),
+                               std::pair("CUDSS_USE_SUPERPANELS", CUDSS_CONFIG_USE_SUPERPANELS),
+                               std::pair("CUDSS_ND_NLEVELS", CUDSS_CONFIG_ND_NLEVELS)};
 
 /// One for the process, made by the warm-up.
 cudssHandle_t handle() {
@@ -31,6 +36,12 @@ class Cudss : public OnDevice<Scalar, Index> {
   Cudss(const Versions<Scalar>& a, const Dense<Scalar>& rhs, std::size_t memoryLimit)
       : OnDevice<Scalar, Index>(a, rhs), m_columns(static_cast<int>(rhs.cols())) {
     check(cudssConfigCreate(&m_config), "cudssConfigCreate");
+#if CUDSS_VERSION >= 800
+    configure(CUDSS_CONFIG_MATCHING_ALG, CUDSS_MATCHING_ALG_NONE);
+#endif
+    for (const auto& [name, parameter] : kSettings) {
+      if (const char* value = std::getenv(name)) configure(parameter, std::stoi(value));
+    }
     if (memoryLimit > 0) {
       configure(CUDSS_CONFIG_HYBRID_MEMORY_MODE, 1);
       configure(CUDSS_CONFIG_HYBRID_DEVICE_MEMORY_LIMIT, static_cast<std::int64_t>(memoryLimit));

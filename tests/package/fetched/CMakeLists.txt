@@ -1,0 +1,7 @@
+cmake_minimum_required(VERSION 3.22)
+project(user LANGUAGES CXX)
+include(FetchContent)
+FetchContent_Declare(cufactor GIT_REPOSITORY ${URL} GIT_TAG main)
+FetchContent_MakeAvailable(cufactor)
+add_executable(swap swap.cpp)
+target_link_libraries(swap PRIVATE cufactor::sparse)

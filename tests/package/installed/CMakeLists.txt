@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.22)
+project(user LANGUAGES CXX)
+find_package(cufactor REQUIRED)
+add_executable(swap swap.cpp)
+target_link_libraries(swap PRIVATE cufactor::cufactor)
