@@ -27,7 +27,9 @@ void receive(Svd& svd, int from) {
   svd.merge(triangle, rows, Survey::kSensors);
 }
 
-bool fit(int rank, int ranks) {
+bool fit(int rank) {
+  int ranks = 0;
+  MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   Svd svd;
   for (int block = 0; block < 10; ++block) {
     const Survey survey(block * ranks + rank);
@@ -48,11 +50,9 @@ bool fit(int rank, int ranks) {
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   int rank = 0;
-  int ranks = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   try {
-    if (!fit(rank, ranks)) throw cufactor::Error("the fit is wrong");
+    if (!fit(rank)) throw cufactor::Error("the fit is wrong");
   } catch (const std::exception& error) {
     std::fprintf(stderr, "rank %d: %s\n", rank, error.what());
     MPI_Abort(MPI_COMM_WORLD, 1);

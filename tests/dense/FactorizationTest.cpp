@@ -271,6 +271,11 @@ TEST_F(GpuDenseFactors, TheMemoryLimitHolds) {
   EXPECT_ERROR(lu.determinant(), "no result yet");
   EXPECT_EQ(lu.compute(a.topLeftCorner(50, 50)).info(), Eigen::Success);
 
+  Options modest = options;
+  modest.deviceMemoryLimit = 32 << 20;  // less than ormqr asks for
+  const MatrixXd tall = noise(kSimulated ? 200 : 20000, 40);
+  EXPECT_LT(distance(MatrixXd(Qr(tall, modest).solve(tall.col(3))), Eigen::VectorXd::Unit(40, 3)), 1e-14);
+
   const BackendVariable automatic("auto");
   EXPECT_EQ(Lu(a).backend(), Backend::Cuda);
   options.backend = Backend::Auto;

@@ -240,6 +240,16 @@ TEST_F(GpuTall, DeviceOperandsWork) {
   }
 }
 
+TEST_F(GpuTall, WideRowsPassThroughASmallBuffer) {
+  const VectorXd values = spectrum(130, 1e14);
+  const MatrixXd a = matrixWith(kSimulated ? 1100 : 20000, values);
+  Options options = optionsFor(Backend::Cuda);
+  options.deviceMemoryLimit = 2'000'000;
+  const Svd svd(a, Eigen::ComputeThinV, options);
+  EXPECT_LT(distance(svd.singularValues(), values), toleranceFor(130) * kEps<double>);
+  EXPECT_LE(svd.stats().deviceBytes, options.deviceMemoryLimit);
+}
+
 TEST_F(GpuTall, RowsMoveToTheDeviceWithTheFirstBlockFromThere) {
   const BackendVariable automatic("auto");
   const VectorXd values = spectrum(3, 10);

@@ -1,5 +1,7 @@
 #include "dense/engine/CudaEngine.h"
 
+#include <cufactor/Error.h>
+
 #include <limits>
 
 #include "dense/tall/RowReducer.h"
@@ -53,10 +55,13 @@ void CudaEngine::factorQr(const Block& a, const Block& coefficients) {
 }
 
 void CudaEngine::applyQ(Form form, const Block& qr, const Block& coefficients, const Block& b) {
-  // The kernel also takes what would need a workspace many times the matrix, or one that cuSOLVER cannot count.
+  // The kernel also takes what would need a workspace many times the matrix, or one that cuSOLVER cannot count or get.
   const bool narrow = 8 * coefficients.rows <= kOrmqrColumns;
   const bool huge = (qr.rows + b.cols) * std::max({kOrmqrColumns, qr.cols, b.cols}) > std::numeric_limits<int>::max();
-  if (bytesOf(qr) > kSmallQrBytes && !narrow && !huge) return m_vendor->applyQ(form, qr, coefficients, b);
+  try {
+    if (bytesOf(qr) > kSmallQrBytes && !narrow && !huge) return m_vendor->applyQ(form, qr, coefficients, b);
+  } catch (const OutOfMemory&) {  // b is still as it was
+  }
   const auto threads = static_cast<int>(std::min<Index>(32 * piecesOf(qr.rows, 128), kMostThreads));
   m_context.launch(applyQKernel(scalar(), threads), static_cast<int>(b.cols), kSumBytes,
                    {qr, coefficients, b, form == Form::Adjoint, threads});
