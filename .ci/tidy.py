@@ -16,7 +16,7 @@ from pathlib import Path
 
 def flags_of(command: str) -> list[str]:
     words = shlex.split(command.replace("-isystem=", "-isystem ").replace("-isystem ", "-isystem"))
-    flags = ["-xc++", "-std=c++17", *(word for word in words if word.startswith(("-I", "-D", "-isystem")))]
+    flags = ["-xc++", "-std=c++23", *(word for word in words if word.startswith(("-I", "-D", "-isystem")))]
     # Leaves out the bodies of CUDA's half-precision functions, on which clang-tidy spends some 20 s a source.
     flags += ["-D__CUDA_FP16_HPP__", "-D__CUDA_BF16_HPP__"]
     if Path(words[0]).name == "nvcc":
@@ -27,7 +27,7 @@ def flags_of(command: str) -> list[str]:
 
 
 def passes(source: str, command: str) -> bool:
-    result = subprocess.run(["clang-tidy", "--quiet", source, "--", *flags_of(command)], capture_output=True, text=True)
+    result = subprocess.run(["clang-tidy-22", "--quiet", source, "--", *flags_of(command)], capture_output=True, text=True)
     if result.returncode != 0:
         print(result.stdout, result.stderr, flush=True)
     return result.returncode == 0

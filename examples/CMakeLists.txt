@@ -22,7 +22,6 @@ add_subdirectory(dense)
 add_library(cufactor_matrix_files STATIC solve/MatrixMarket.cpp solve/MatrixText.cpp)
 target_include_directories(cufactor_matrix_files PUBLIC solve)
 target_link_libraries(cufactor_matrix_files PUBLIC Eigen3::Eigen cufactor::SuiteSparse)
-target_compile_features(cufactor_matrix_files PUBLIC cxx_std_17)
 cufactor_set_warnings(cufactor_matrix_files)
 
 find_package(cxxopts QUIET)

@@ -7,9 +7,8 @@ function(cufactor_add_part name)
   add_library(${name} OBJECT ${ARGN})
   set_target_properties(${name} PROPERTIES
     POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
-  target_compile_features(${name} PUBLIC cxx_std_17)
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/plugin)
-  target_link_libraries(${name} PUBLIC LAPACK::LAPACK TBB::tbb)
+  target_link_libraries(${name} PUBLIC LAPACK::LAPACK TBB::tbb cufactor::CxxRuntime)
   cufactor_set_warnings(${name})
   # A build without a type, as in many projects that embed this one, should not get a slow solver.
   target_compile_options(${name} PRIVATE $<$<CONFIG:>:-O3>)
@@ -18,7 +17,6 @@ endfunction()
 # A part that calls the CUDA runtime, or has kernels.
 function(cufactor_add_cuda_part name)
   cufactor_add_part(${name} ${ARGN})
-  target_compile_features(${name} PRIVATE cuda_std_17)
   target_compile_definitions(${name} PRIVATE
     $<$<BOOL:${CUFACTOR_BOUNDED_WAITS}>:CUFACTOR_BOUNDED_WAITS> $<$<BOOL:${CUFACTOR_PLAIN_KERNELS}>:CUFACTOR_PLAIN_KERNELS>)
   target_link_libraries(${name} PUBLIC CUDA::cudart_static)
@@ -27,7 +25,7 @@ endfunction()
 # The library cufactor::NAME, of the given parts and those that all libraries have.
 function(cufactor_add_library name)
   add_library(cufactor_${name})
-  target_link_libraries(cufactor_${name} PUBLIC Eigen3::Eigen)
+  target_link_libraries(cufactor_${name} PUBLIC Eigen3::Eigen cufactor::CxxRuntime)
   foreach(part cufactor_common cufactor_runtime ${ARGN})
     target_sources(cufactor_${name} PRIVATE $<TARGET_OBJECTS:${part}>)
     get_target_property(needed ${part} LINK_LIBRARIES)

@@ -56,8 +56,8 @@ else()
   target_link_libraries(host-only PRIVATE core_tests test_matrices cufactor_common cufactor_core cufactor_device cufactor_runtime)
 endif()
 
-# A program of its own, as it replaces operator new.
-add_executable(faults faults/AllocationTest.cpp)
+# A program of its own, as it replaces operator new and looks into the simulator.
+add_executable(faults faults/AllocationTest.cpp faults/StartTest.cpp)
 target_link_libraries(faults PRIVATE
   test_matrices cufactor_common cufactor_core cufactor_executor simulator simulated_runtime GTest::gtest_main)
 target_compile_options(faults PRIVATE -O1)
@@ -85,13 +85,14 @@ add_test(NAME examples.modes COMMAND example-modes)
 
 set(package_cases cpack fetch)
 if(CUFACTOR_HAS_CUDA)
-  list(APPEND package_cases cuda_flags)
+  list(APPEND package_cases cuda_flags cuda_program)
 endif()
 foreach(case IN LISTS package_cases)
-  add_test(NAME package.${case} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/run.sh ${case} ${PROJECT_BINARY_DIR})
+  add_test(NAME package.${case} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/run.sh ${case} ${PROJECT_BINARY_DIR}
+    ${CMAKE_CUDA_COMPILER} ${CMAKE_CUDA_HOST_COMPILER})
 endforeach()
 
-# The code in the manual must compile.
+# The code in the manual must compile, as C++17.
 if(CUFACTOR_HAS_CUDA)
   file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
   add_custom_command(OUTPUT Docs.cu DEPENDS docs/extract.py ${pages}
@@ -101,13 +102,16 @@ if(CUFACTOR_HAS_CUDA)
   target_link_libraries(docs_code PRIVATE cufactor::cufactor)
   target_compile_definitions(docs_code PRIVATE EIGEN_NO_CUDA)
   target_compile_options(docs_code PRIVATE -O0 -w)
+  set_target_properties(docs_code PROPERTIES CUDA_STANDARD 17)
 endif()
 
 # Another project's code, with our solver as its template argument.
+set(CMAKE_POLICY_DEFAULT_CMP0167 NEW)  # CGAL should take Boost's own package
 set(CGAL_DO_NOT_WARN_ABOUT_CMAKE_BUILD_TYPE ON)
 find_package(CGAL REQUIRED)
 add_executable(client-cgal clients/Geodesics.cpp)
 target_link_libraries(client-cgal PRIVATE cufactor::sparse CGAL::CGAL)
-target_compile_options(client-cgal PRIVATE -O0)
+target_compile_options(client-cgal PRIVATE -O0
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-template-body>)  # CGAL 5.5 has faults in templates that it never instantiates
 cufactor_set_warnings(client-cgal)
 add_test(NAME clients.cgal COMMAND client-cgal)

@@ -17,7 +17,7 @@ constexpr auto isBlank = [](char c) { return c == ' ' || c == '\t'; };
 /// Cuts off the first characters that are wanted.
 template <class Wanted>
 std::string_view take(std::string_view& text, const Wanted& wanted) {
-  const std::string_view start = text.substr(0, std::find_if_not(text.begin(), text.end(), wanted) - text.begin());
+  const std::string_view start = text.substr(0, std::ranges::find_if_not(text, wanted) - text.begin());
   text.remove_prefix(start.size());
   return start;
 }
@@ -47,8 +47,7 @@ class Lines {
       text.append(word).push_back(' ');
       char* const last = &text.back();
       char* const first = last - word.size() + (word.size() > 1 && word[0] == '+' ? 1 : 0);
-      std::replace_if(
-          first, last, [](char c) { return c == 'd' || c == 'D'; }, 'e');
+      std::replace_if(first, last, [](char c) { return c == 'd' || c == 'D'; }, 'e');
       if (std::from_chars(first, last, numbers.emplace_back()).ptr != last || word.size() > kLongestNumber) {
         fail("'" + std::string(word.substr(0, kLongestNumber)) + "' is not a number");
       }

@@ -79,9 +79,8 @@ class TallSVD : public detail::DenseSolverBase<TallSVD<Matrix>, dense::TallSolve
 
   template <class Input>
   TallSVD& addRows(const Input& block) {
-    detail::withBlock<Scalar>(block, [&](const dense::Block& a) {
-      this->core().addRows(a, {a.scalar, {}, a.rows}, a.rows);
-    });
+    detail::withBlock<Scalar>(block,
+                              [&](const dense::Block& a) { this->core().addRows(a, {a.scalar, {}, a.rows}, a.rows); });
     return *this;
   }
   /// With the same rows of the right-hand sides, for `solution` and `residualNorms`.
@@ -192,9 +191,8 @@ class TallSVD : public detail::DenseSolverBase<TallSVD<Matrix>, dense::TallSolve
 
   template <class Input>
   TallSVD& computeInto(const Input& matrix, const dense::Block* target) {
-    detail::withBlock<Scalar>(matrix, [&](const dense::Block& block) {
-      this->core().compute(block, {m_request.u, m_request.v, target});
-    });
+    detail::withBlock<Scalar>(
+        matrix, [&](const dense::Block& block) { this->core().compute(block, {m_request.u, m_request.v, target}); });
     return *this;
   }
 

@@ -7,6 +7,13 @@ if(CUFACTOR_CUDA AND CUDAToolkit_NVCC_EXECUTABLE)
   if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
     set(CMAKE_CUDA_COMPILER "${CUDAToolkit_NVCC_EXECUTABLE}" CACHE FILEPATH "CUDA compiler")
   endif()
+  if(NOT CMAKE_CUDA_HOST_COMPILER AND NOT DEFINED ENV{CUDAHOSTCXX} AND NOT DEFINED ENV{NVCC_CCBIN})
+    # nvcc 13.0 refuses GCC 16 as its host compiler.
+    find_program(CUFACTOR_OLDER_GCC NAMES g++-15 g++-14 g++-13 g++-12)
+    if(CUFACTOR_OLDER_GCC)
+      set(CMAKE_CUDA_HOST_COMPILER ${CUFACTOR_OLDER_GCC})
+    endif()
+  endif()
   if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
     # The three generations whose kernels differ. Later cards compile the last one's PTX.
     set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90)

@@ -10,6 +10,7 @@ namespace {
 
 }  // namespace
 
+bool hasDriver() { return false; }
 std::string whyUnusable(int /*device*/) { return "cufactor was built without CUDA"; }
 int currentDevice() { refuse(); }
 bool setDevice(int /*device*/) noexcept { return false; }

@@ -2,6 +2,7 @@
 
 #include <cuda_runtime_api.h>
 #include <cufactor/Error.h>
+#include <dlfcn.h>
 #include <nvtx3/nvToolsExt.h>
 
 #include <limits>
@@ -11,8 +12,14 @@
 namespace cufactor::gpu::runtime {
 namespace {
 
+/// CUDA keeps a failure as the thread's last error. A program that shares our runtime would take it for its own.
+bool failed(cudaError_t status) noexcept {
+  if (status != cudaSuccess) cudaGetLastError();
+  return status != cudaSuccess;
+}
+
 void check(cudaError_t status, const char* action) {
-  if (status != cudaSuccess) throw Error(std::string("CUDA failed to ") + action + ": " + cudaGetErrorString(status));
+  if (failed(status)) throw Error(std::string("CUDA failed to ") + action + ": " + cudaGetErrorString(status));
 }
 
 int attribute(cudaDeviceAttr which) {
@@ -23,17 +30,22 @@ int attribute(cudaDeviceAttr which) {
 
 }  // namespace
 
+bool hasDriver() {
+  static const bool found = dlopen("libcuda.so.1", RTLD_LAZY) != nullptr;
+  return found;
+}
+
 std::string whyUnusable(int device) {
   int current = 0;
   cudaError_t status = cudaGetDevice(&current);
-  if (status != cudaSuccess) return cudaGetErrorString(status);
+  if (failed(status)) return cudaGetErrorString(status);
   const bool other = device >= 0 && device != current;
   if (other) status = cudaSetDevice(device);
-  if (status != cudaSuccess) return cudaGetErrorString(status);
+  if (failed(status)) return cudaGetErrorString(status);
   cudaFuncAttributes attributes{};
   status = cudaFuncGetAttributes(&attributes, probeKernel().function);
   if (other) setDevice(current);
-  return status == cudaSuccess ? "" : cudaGetErrorString(status);
+  return failed(status) ? cudaGetErrorString(status) : "";
 }
 
 int currentDevice() {
@@ -42,7 +54,7 @@ int currentDevice() {
   return device;
 }
 
-bool setDevice(int device) noexcept { return cudaSetDevice(device) == cudaSuccess; }
+bool setDevice(int device) noexcept { return !failed(cudaSetDevice(device)); }
 
 DeviceLimits limits() {
 #ifdef CUFACTOR_PLAIN_KERNELS
@@ -56,7 +68,7 @@ DeviceLimits limits() {
 void* allocate(std::size_t bytes) {
   void* memory = nullptr;
   const cudaError_t status = cudaMalloc(&memory, bytes);
-  if (status == cudaErrorMemoryAllocation) return nullptr;
+  if (failed(status) && status == cudaErrorMemoryAllocation) return nullptr;
   check(status, "allocate device memory");
   return memory;
 }
@@ -73,7 +85,7 @@ std::size_t freeBytes() {
 void* allocateMapped(std::size_t bytes) {
   void* memory = nullptr;
   const cudaError_t status = cudaHostAlloc(&memory, bytes, cudaHostAllocMapped);
-  if (status == cudaErrorMemoryAllocation) throwHostOutOfMemory(bytes);
+  if (failed(status) && status == cudaErrorMemoryAllocation) throwHostOutOfMemory(bytes);
   check(status, "allocate pinned memory");
   // The driver cuts small allocations from a chunk that takes a millisecond to pin. This byte keeps it for the next.
   static void* keeper = nullptr;

@@ -31,6 +31,8 @@ struct DeviceLimits {
 
 namespace runtime {
 
+/// Unlike all else here, this does not start CUDA.
+bool hasDriver();
 /// Empty if the device (-1 for the current one) can run the kernels.
 std::string whyUnusable(int device);
 int currentDevice();

@@ -16,7 +16,7 @@ class HostEntryMap {
   HostEntryMap(const SymbolicFactor& symbolic, const Pattern& pattern);
 
   /// In no particular order: each has a row of its own.
-  Span<const Entry> column(int index) const {
+  std::span<const Entry> column(int index) const {
     return {m_entries.data() + m_offsets[index], m_entries.data() + m_offsets[index + 1]};
   }
 

@@ -50,13 +50,13 @@ class HostFactorization {
  private:
   void factorFront(int index) {
     const Front& front = m_symbolic.fronts[index];
-    const Span<const int> children = m_symbolic.tree.children[index];
+    const std::span<const int> children = m_symbolic.tree.children[index];
     const Matrix panel = m_factor.panel(index);
     m_updates[index] = newUpdate(static_cast<std::size_t>(front.updateRows) * front.updateRows);
     const Matrix update{m_updates[index].data(), front.updateRows};
     const auto columnsInPanel = [&](int child) {
-      const Span<const int> rows = m_symbolic.rowsInParentOf(child);
-      return countBelow(rows.begin(), rows.size(), front.pivots);
+      const std::span<const int> rows = m_symbolic.rowsInParentOf(child);
+      return countBelow(rows.data(), sizeOf(rows), front.pivots);
     };
 
     parallelFor(front.pivots, 1 + 4 * kParallelGrain / front.height(),
@@ -116,13 +116,13 @@ class HostFactorization {
 
   /// Adds columns of a child's update to `target`, whose corner is row and column `corner` of the parent.
   void addUpdate(int child, int firstColumn, int endColumn, Matrix target, int corner) {
-    const Span<const int> rows = m_symbolic.rowsInParentOf(child);
-    const Matrix update{m_updates[child].data(), rows.size()};
-    parallelFor(endColumn - firstColumn, 1 + 4 * kParallelGrain / (rows.size() + 1), [&](int offset) {
+    const std::span<const int> rows = m_symbolic.rowsInParentOf(child);
+    const Matrix update{m_updates[child].data(), sizeOf(rows)};
+    parallelFor(endColumn - firstColumn, 1 + 4 * kParallelGrain / (sizeOf(rows) + 1), [&](int offset) {
       const int column = firstColumn + offset;
       const Scalar* from = update.column(column);
       Scalar* to = target.column(rows[column] - corner);
-      for (int row = column; row < rows.size(); ++row) to[rows[row] - corner] += from[row];
+      for (int row = column; row < sizeOf(rows); ++row) to[rows[row] - corner] += from[row];
     });
   }
 

@@ -50,7 +50,7 @@ class HostExecutor final : public Executor {
           m_factors[member], {m_entries, values, m_pattern->entries().duplicates, settings, m_kept.data()});
       badColumns[member] = factorization.run(m_factorJobs, meter);
     });
-    if (*std::max_element(badColumns.begin(), badColumns.end()) < 0) return {FactorOutcome::kFactored};
+    if (std::ranges::max(badColumns) < 0) return {FactorOutcome::kFactored};
     return {FactorOutcome::kBadPivot, std::move(badColumns)};
   }
 

@@ -19,9 +19,9 @@ class HostWorkspace final : public Workspace {
 
   void run(const RefinementStep& step) override {
     const auto raise = [](int* largest, int value) {
-      int seen = __atomic_load_n(largest, __ATOMIC_RELAXED);
-      while (seen < value &&
-             !__atomic_compare_exchange_n(largest, &seen, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+      const std::atomic_ref shared(*largest);
+      int seen = shared.load(std::memory_order_relaxed);
+      while (seen < value && !shared.compare_exchange_weak(seen, value, std::memory_order_relaxed)) {
       }
     };
     parallelFor(step.items, kParallelGrain / 4, [&](int item) { step.run(item, raise); });

@@ -88,12 +88,12 @@ class HostInversion {
   /// Into the corner of the child's own square.
   void handDown(Matrix z, int child) {
     const Front& front = m_symbolic.fronts[child];
-    const Span<const int> rows = m_symbolic.rowsInParentOf(child);
+    const std::span<const int> rows = m_symbolic.rowsInParentOf(child);
     m_updates[child].resize(static_cast<std::size_t>(front.height()) * front.height());
     const Matrix corner = Matrix{m_updates[child].data(), front.height()}.from(front.pivots, front.pivots);
-    parallelFor(rows.size(), 1 + 4 * kParallelGrain / rows.size(), [&](int column) {
+    parallelFor(sizeOf(rows), 1 + 4 * kParallelGrain / sizeOf(rows), [&](int column) {
       const Scalar* from = z.column(rows[column]);
-      std::transform(rows.begin(), rows.end(), corner.column(column), [&](int row) { return from[row]; });
+      std::ranges::transform(rows, corner.column(column), [&](int row) { return from[row]; });
     });
   }
 

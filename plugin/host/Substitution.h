@@ -98,7 +98,7 @@ class HostSubstitution {
     const Front& front = m_symbolic.fronts[index];
     const Matrix own = m_unknowns.from(0, front.firstPivot);
     const Matrix panel = m_factor.panel(index);
-    const Span<const int> rows = m_symbolic.rowsOf(index);
+    const std::span<const int> rows = m_symbolic.rowsOf(index);
     for (int pivot = front.pivots - 1; isTiny(front) && pivot >= 0; --pivot) {
       for (int row = pivot + 1; row < front.height(); ++row) {
         const Scalar* solved = row < front.pivots ? own.column(row) : m_unknowns.column(rows[row - front.pivots]);
@@ -109,7 +109,7 @@ class HostSubstitution {
     if (isTiny(front)) return;
     storage.resize(std::max(storage.size(), static_cast<std::size_t>(front.updateRows) * m_width));
     const Matrix known{storage.data(), m_width};
-    for (int k = 0; k < rows.size(); ++k) std::copy_n(m_unknowns.column(rows[k]), m_width, known.column(k));
+    for (int k = 0; k < sizeOf(rows); ++k) std::copy_n(m_unknowns.column(rows[k]), m_width, known.column(k));
     Blas<Scalar>::subtractProduct(Op::None, m_width, front.pivots, front.updateRows, known, panel.from(front.pivots, 0),
                                   1, own);
     Blas<Scalar>::solveFromRight(Op::None, m_width, front.pivots, panel, own);
@@ -167,8 +167,8 @@ class HostSubstitution {
     const Matrix panel = m_factor.panel(index);
     Scalar* own = m_unknowns.data + front.firstPivot;
     Scalar* known = m_singleUpdates.data() + front.firstRow;
-    const Span<const int> rows = m_symbolic.rowsOf(index);
-    std::transform(rows.begin(), rows.end(), known, [&](int row) { return m_unknowns.data[row]; });
+    const std::span<const int> rows = m_symbolic.rowsOf(index);
+    std::ranges::transform(rows, known, [&](int row) { return m_unknowns.data[row]; });
     for (int pivot = 0; pivot < front.pivots; ++pivot)
       own[pivot] -= dot(known, &panel(front.pivots, pivot), front.updateRows);
     for (int pivot = front.pivots - 1; pivot >= 0; --pivot) {

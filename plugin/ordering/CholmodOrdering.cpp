@@ -44,7 +44,7 @@ template <class Index, class Analyze, class FreeFactor>
 Array<int> permutationOf(const Lists& graph, cholmod_common& common, Analyze analyze, FreeFactor freeFactor) {
   const Array<Index> offsets(graph.offsets.begin(), graph.offsets.end());
   Array<Index> indices(graph.items.size() + 1);  // never null
-  std::copy(graph.items.begin(), graph.items.end(), indices.begin());
+  std::ranges::copy(graph.items, indices.begin());
   Array<int> permutation(graph.size());
   cholmod_sparse pattern = cholmodPattern(graph.size(), offsets.data(), indices.data(), 1);
   pattern.sorted = 1;

@@ -117,8 +117,8 @@ double shareOfLongEdges(const Graph& graph, int distance) {
   int longOnes = 0;
   for (int sample = 0; sample < std::min(kSamples, graph.size()); ++sample) {
     const auto vertex = static_cast<int>(scramble(sample) % graph.size());
-    const Span<const int> neighbours = graph.neighboursOf(vertex);
-    for (int k = 0; k < std::min(neighbours.size(), kSamples); ++k, ++all) {
+    const std::span<const int> neighbours = graph.neighboursOf(vertex);
+    for (int k = 0; k < std::min(sizeOf(neighbours), kSamples); ++k, ++all) {
       longOnes += std::abs(neighbours[k] - vertex) >= distance;
     }
   }

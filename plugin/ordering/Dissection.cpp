@@ -43,7 +43,7 @@ class Dissector {
 
   Dissection run() && {
     Region whole{Array<int>(m_graph.size())};
-    std::iota(whole.vertices.begin(), whole.vertices.end(), 0);
+    std::ranges::iota(whole.vertices, 0);
     auto hierarchy = std::make_shared<Hierarchy>(m_graph);
     if (Cut hubs = cutOffHubs(m_graph); hubs.separator.empty()) {
       order(whole, std::move(hierarchy));
@@ -51,7 +51,7 @@ class Dissector {
       descend(whole, std::move(hierarchy), std::move(hubs), whole);
     }
     auto& pieces = m_result.order.pieces;
-    std::sort(pieces.begin(), pieces.end(), [](auto a, auto b) { return a.begin < b.begin; });
+    std::ranges::sort(pieces, {}, [](auto piece) { return piece.begin; });
     return std::move(m_result);
   }
 
@@ -94,7 +94,7 @@ class Dissector {
   void descend(const Region& region, std::shared_ptr<Hierarchy> hierarchy, Cut cut, Inherited inherited) {
     const int size = sizeOf(region.vertices);
     const int sidesEnd = region.first + size - sizeOf(cut.separator);
-    std::sort(cut.separator.begin(), cut.separator.end());
+    std::ranges::sort(cut.separator);
     for (int k = 0; k < sizeOf(cut.separator); ++k) {
       const int vertex = region.vertices[cut.separator[k]];
       m_result.order.vertices[sidesEnd + k] = vertex;

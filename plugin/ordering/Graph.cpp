@@ -103,7 +103,7 @@ Lists packedNeighbours(const Graph& graph) {
   lists.offsets.reserve(graph.size() + 1);
   lists.items.reserve(graph.edgeCount + 1);  // never null
   for (int vertex = 0; vertex < graph.size(); ++vertex) {
-    const Span<const int> neighbours = graph.neighboursOf(vertex);
+    const std::span<const int> neighbours = graph.neighboursOf(vertex);
     lists.items.insert(lists.items.end(), neighbours.begin(), neighbours.end());
     lists.offsets.push_back(sizeOf(lists.items));
   }

@@ -24,7 +24,7 @@ struct Graph {
   int size() const { return sizeOf(weights); }
   int degree(int vertex) const { return edges[vertex].end - edges[vertex].begin; }
   int edgeWeight(int edge) const { return edgeWeights.empty() ? 1 : edgeWeights[edge]; }
-  Span<const int> neighboursOf(int vertex) const {
+  std::span<const int> neighboursOf(int vertex) const {
     return {neighbours.data() + edges[vertex].begin, neighbours.data() + edges[vertex].end};
   }
 };

@@ -28,7 +28,7 @@ Array<int> search(const Graph& graph, int root, const OnLevel& onLevel) {
       constexpr int kAhead = 8;
       if (head + 2 * kAhead < tail) {
         __builtin_prefetch(&graph.edges[queue[head + 2 * kAhead]]);
-        __builtin_prefetch(graph.neighboursOf(queue[head + kAhead]).begin());
+        __builtin_prefetch(graph.neighboursOf(queue[head + kAhead]).data());
       }
       weight += graph.weights[queue[head]];
       for (const int other : graph.neighboursOf(queue[head])) {

@@ -14,10 +14,10 @@ namespace {
 /// Whether outer vectors `first` and `first + 1` are coupled and otherwise equal.
 bool continuesInNext(const StrictTriangle& triangle, int first) {
   const bool follows = triangle.innerFollowsOuter();
-  const Span<const int> longer = triangle[follows ? first : first + 1];
-  const Span<const int> shorter = triangle[follows ? first + 1 : first];
-  if (longer.size() != shorter.size() + 1) return false;
-  const bool coupled = follows ? longer[0] == first + 1 : longer[shorter.size()] == first;
+  const std::span<const int> longer = triangle[follows ? first : first + 1];
+  const std::span<const int> shorter = triangle[follows ? first + 1 : first];
+  if (sizeOf(longer) != sizeOf(shorter) + 1) return false;
+  const bool coupled = follows ? longer[0] == first + 1 : longer[sizeOf(shorter)] == first;
   return coupled && std::equal(shorter.begin(), shorter.end(), longer.begin() + (follows ? 1 : 0));
 }
 
@@ -27,17 +27,17 @@ Array<int> findRuns(const StrictTriangle& triangle) {
   const int n = triangle.size();
   Array<char> startsRun(n + 1, 0);
   const auto startAt = [&](int column) {
-    if (!__atomic_load_n(&startsRun[column], __ATOMIC_RELAXED))
-      __atomic_store_n(&startsRun[column], 1, __ATOMIC_RELAXED);
+    const std::atomic_ref starts(startsRun[column]);
+    if (!starts.load(std::memory_order_relaxed)) starts.store(1, std::memory_order_relaxed);
   };
   parallelFor(n, triangle.grain(), [&](int outer) {
     if (outer > 0 && continuesInNext(triangle, outer - 1)) return;
     startAt(outer);
     // Two columns differ if this vector holds one without the other.
-    const Span<const int> inner = triangle[outer];
-    for (int k = 0; k < inner.size(); ++k) {
+    const std::span<const int> inner = triangle[outer];
+    for (int k = 0; k < sizeOf(inner); ++k) {
       if ((k == 0 ? outer : inner[k - 1]) != inner[k] - 1) startAt(inner[k]);
-      if ((k + 1 == inner.size() ? outer : inner[k + 1]) != inner[k] + 1) startAt(inner[k] + 1);
+      if ((k + 1 == sizeOf(inner) ? outer : inner[k + 1]) != inner[k] + 1) startAt(inner[k] + 1);
     }
   });
   Array<int> starts(n + 1);
@@ -127,7 +127,7 @@ MatrixGraph merged(const MatrixGraph& matrix, const Array<int>& clusterOf, int c
 
 /// Whether two adjacent vertices of equal degree have the same other neighbours. The lists are sorted.
 bool areTwins(const Graph& graph, int first, int second) {
-  const int* next = graph.neighboursOf(second).begin();
+  const int* next = graph.neighboursOf(second).data();
   for (const int other : graph.neighboursOf(first)) {
     if (other == second) continue;
     if (*next == first) ++next;
@@ -151,9 +151,9 @@ void mergeTwins(MatrixGraph& matrix) {
   parallelRanges(graph.size(), grain, [&](int begin, int end) {
     int found = 0;
     for (int vertex = begin; vertex < end; ++vertex) {
-      const Span<const int> neighbours = graph.neighboursOf(vertex);
-      const int* twin = std::find_if(neighbours.begin(), neighbours.end(), [&](int other) {
-        return hashes[other] == hashes[vertex] && other < vertex && graph.degree(other) == neighbours.size() &&
+      const std::span<const int> neighbours = graph.neighboursOf(vertex);
+      const auto twin = std::ranges::find_if(neighbours, [&](int other) {
+        return hashes[other] == hashes[vertex] && other < vertex && graph.degree(other) == sizeOf(neighbours) &&
                areTwins(graph, vertex, other);
       });
       clusterOf[vertex] = twin == neighbours.end() ? vertex : *twin;
@@ -173,7 +173,7 @@ void mergeTwins(MatrixGraph& matrix) {
 
 MatrixGraph plainGraph(const Pattern& pattern) {
   Array<int> starts(pattern.size() + 1);
-  std::iota(starts.begin(), starts.end(), 0);
+  std::ranges::iota(starts, 0);
   return graphOfRuns(StrictTriangle(pattern), std::move(starts));
 }
 

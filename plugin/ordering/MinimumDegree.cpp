@@ -82,7 +82,7 @@ Lists withHalo(const Graph& graph, const Array<int>& part, Array<int>& localInde
 VertexOrder minimumDegreeOrder(const Graph& graph) {
   Array<int> order(graph.size());
   if (graph.edgeCount == 0) {
-    std::iota(order.begin(), order.end(), 0);
+    std::ranges::iota(order, 0);
   } else {
     const Lists lists = packedNeighbours(graph);
     if (amd_order(graph.size(), lists.offsets.data(), lists.items.data(), order.data(), nullptr, nullptr) < AMD_OK) {
@@ -94,7 +94,7 @@ VertexOrder minimumDegreeOrder(const Graph& graph) {
 
 void orderPart(const Graph& graph, const Array<int>& part, Array<int>& localIndex, int* order) {
   if (sizeOf(part) < 3) {
-    std::copy(part.begin(), part.end(), order);
+    std::ranges::copy(part, order);
     return;
   }
   Lists local = withHalo(graph, part, localIndex);
@@ -108,7 +108,7 @@ void orderPart(const Graph& graph, const Array<int>& part, Array<int>& localInde
   Array<int> work(std::size_t{kNames} * (count + 1));
   const auto array = [&](Name name) { return work.data() + std::size_t{name} * (count + 1); };
   for (int k = 0; k < count; ++k) {
-    array(kLen)[k] = local[k].size();
+    array(kLen)[k] = sizeOf(local[k]);
     array(kConstraint)[k] = k < sizeOf(part) ? 0 : 1;
   }
   std::array<double, CAMD_INFO> info{};

@@ -106,7 +106,7 @@ void Refiner::keepChanges(Cut& cut, int count) {
     if (m_changes[k].from != kSeparator) cut.separator.push_back(m_changes[k].vertex);
   }
   const auto hasLeft = [&](int vertex) { return cut.parts[vertex] != kSeparator; };
-  cut.separator.erase(std::remove_if(cut.separator.begin(), cut.separator.end(), hasLeft), cut.separator.end());
+  std::erase_if(cut.separator, hasLeft);
 }
 
 }  // namespace cufactor

@@ -20,7 +20,7 @@ class StrictTriangle {
   int size() const { return m_entries.size; }
   int grain() const { return grainFor(size(), m_entries.count); }
   bool innerFollowsOuter() const { return m_entries.innerFollowsOuter; }
-  Span<const int> operator[](int outer) const {
+  std::span<const int> operator[](int outer) const {
     return {m_indices + m_ranges[outer].begin, m_indices + m_ranges[outer].end};
   }
 

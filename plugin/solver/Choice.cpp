@@ -6,6 +6,7 @@
 #include <string>
 
 #include "cuda/Device.h"
+#include "cuda/Runtime.h"
 #include "ordering/Dissection.h"
 #include "ordering/MinimumDegree.h"
 #include "solver/CostModel.h"
@@ -43,8 +44,8 @@ class Chooser {
     if (m_request.kept.empty()) return choice;
     // Separators still separate without the kept unknowns.
     Array<int>& order = choice.tree.permutation;
-    const auto kept = std::remove_if(order.begin(), order.end(), [&](int row) { return placesInKept[row] >= 0; });
-    std::copy(m_request.kept.begin(), m_request.kept.end(), kept);
+    std::erase_if(order, [&](int row) { return placesInKept[row] >= 0; });
+    order.append_range(m_request.kept);
     EliminationTree tree = treeOf(std::move(order));
     keepLastColumns(tree, sizeOf(m_request.kept));
     return withBackend(std::move(tree));
@@ -76,26 +77,27 @@ class Chooser {
     if (ordering == Ordering::Amd) return minimumDegreeOrder(graph);
     if (ordering == Ordering::Dissection) return dissect(graph, m_progress).order;
     Array<int> natural(graph.size());
-    std::iota(natural.begin(), natural.end(), 0);
+    std::ranges::iota(natural, 0);
     return undividedOrder(std::move(natural));
   }
 
   Choice chooseBoth() const {
     const bool open = m_options.backend == Backend::Auto;
     const bool few = 1.0 * m_pattern.readCount() * m_request.members < cost::kFewEntries;
-    const bool hostFirst = m_options.backend == Backend::Host || (open && (few || !hasGpu()));
-    if (std::optional<EliminationTree> tree = fillFreeTree(m_pattern)) {
-      // No order has fewer flops, but another may have a shorter chain.
-      if ((hostFirst && backendFor(*tree) == Backend::Host) || cost::isChainShort(*tree)) {
-        return withBackend(std::move(*tree));
-      }
+    const bool hostFirst = m_options.backend == Backend::Host || (open && (few || !gpu::runtime::hasDriver()));
+    // No order has fewer flops than one without fill, but another may have a shorter chain.
+    std::optional<EliminationTree> fillFree = fillFreeTree(m_pattern);
+    if (fillFree && ((hostFirst && backendFor(*fillFree) == Backend::Host) || cost::isChainShort(*fillFree))) {
+      return withBackend(std::move(*fillFree));
     }
     const MatrixGraph matrix = compressedGraph(m_pattern);
     if (hostFirst) {
       Choice choice = withBackend(treeForHost(matrix));
       if (choice.backend == Backend::Host) return choice;
     }
-    return withBackend(treeForGpu(matrix));
+    Choice choice = withBackend(treeForGpu(matrix));
+    if (fillFree && choice.backend == Backend::Host) choice.tree = std::move(*fillFree);
+    return choice;
   }
 
   EliminationTree treeForHost(const MatrixGraph& matrix) const {
@@ -113,8 +115,6 @@ class Chooser {
     return cost::gpuSeconds(other) < cost::gpuSeconds(tree) ? std::move(other) : std::move(tree);
   }
 
-  bool hasGpu() const { return gpu::whyUnusable(m_options).empty(); }
-
   bool gpuGains(const EliminationTree& tree) const {
     const int members = m_request.members;
     const int threads = tbb::info::default_concurrency();
@@ -125,7 +125,7 @@ class Chooser {
 
   Backend backendFor(const EliminationTree& tree) const {
     if (m_options.backend != Backend::Auto) return m_options.backend;
-    return gpuGains(tree) && hasGpu() ? Backend::Cuda : Backend::Host;
+    return gpuGains(tree) && gpu::whyUnusable(m_options).empty() ? Backend::Cuda : Backend::Host;
   }
 
   Choice withBackend(EliminationTree tree) const {

@@ -18,9 +18,7 @@ struct Request {
   std::vector<std::int64_t> kept;       ///< The unknowns of a Schur complement.
   int members = 1;                      ///< Of a batch.
 
-  bool operator==(const Request& other) const {
-    return positions == other.positions && kept == other.kept && members == other.members;
-  }
+  bool operator==(const Request& other) const = default;
 };
 
 struct Choice {

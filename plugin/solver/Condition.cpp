@@ -27,8 +27,8 @@ double rescale(Array<Scalar>& vector, double length) {
 double estimateRcond(const Array<double>& diagonal, ScalarType scalar,
                      const std::function<void(const SolveView&)>& solve) {
   if (diagonal.empty()) return 1;
-  const double smallestRoot = *std::min_element(diagonal.begin(), diagonal.end());
-  const double largestRoot = *std::max_element(diagonal.begin(), diagonal.end());
+  const double smallestRoot = std::ranges::min(diagonal);
+  const double largestRoot = std::ranges::max(diagonal);
   return withScalar(scalar, [&](auto zero) {
     using Scalar = decltype(zero);
     const int size = sizeOf(diagonal);

@@ -32,9 +32,7 @@ inline double gpuSeconds(const EliminationTree& tree, int members = 1) {
          members * (3e-11 * tree.nonZeros + tree.flops / 3e13);
 }
 
-inline double tallestColumn(const EliminationTree& tree) {
-  return *std::max_element(tree.columnCounts.begin(), tree.columnCounts.end());
-}
+inline double tallestColumn(const EliminationTree& tree) { return std::ranges::max(tree.columnCounts); }
 
 /// Whether no other order could gain much on a GPU. A dense block of the tallest column's size is a chain in any order.
 inline bool isChainShort(const EliminationTree& tree) { return longestChain(tree) <= 64 + 2 * tallestColumn(tree); }

@@ -132,7 +132,7 @@ bool SolverState::factorizeWithin(const SparseView& matrix) {
   m_hasFactor = outcome.kind == FactorOutcome::kFactored;
   if (!m_hasFactor) {
     m_badColumns = std::move(outcome.badColumns);
-    const auto bad = std::find_if(m_badColumns.begin(), m_badColumns.end(), [](int column) { return column >= 0; });
+    const auto bad = std::ranges::find_if(m_badColumns, [](int column) { return column >= 0; });
     report(Status::NumericalIssue,
            (m_badColumns.size() == 1 ? "the matrix" : "matrix " + std::to_string(bad - m_badColumns.begin())) +
                " is not positive definite, or not finite: the pivot of row and column " +

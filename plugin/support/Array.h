@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <limits>
 #include <new>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -38,7 +39,6 @@ struct UninitializedAllocator {
   }
 
   bool operator==(const UninitializedAllocator& /*other*/) const { return true; }
-  bool operator!=(const UninitializedAllocator& /*other*/) const { return false; }
 };
 
 /// A vector of plain data that leaves new items unwritten unless given a value, so that threads can fill it.
@@ -49,23 +49,6 @@ template <class Container>
 int sizeOf(const Container& container) {
   return static_cast<int>(container.size());
 }
-
-/// A part of an array, for range-based loops.
-template <class T>
-class Span {
- public:
-  Span(T* first, T* last) : m_first(first), m_last(last) {}
-
-  T* begin() const { return m_first; }
-  T* end() const { return m_last; }
-  int size() const { return static_cast<int>(m_last - m_first); }
-  bool empty() const { return m_first == m_last; }
-  T& operator[](int index) const { return m_first[index]; }
-
- private:
-  T* m_first;
-  T* m_last;
-};
 
 /// Returns `count`, or refuses the input if it is too large for the int that holds it.
 int checkedCount(std::int64_t count, const char* what);
@@ -79,7 +62,7 @@ struct Lists {
   Array<int> items;
 
   int size() const { return sizeOf(offsets) - 1; }
-  Span<const int> operator[](int list) const {
+  std::span<const int> operator[](int list) const {
     return {items.data() + offsets[list], items.data() + offsets[list + 1]};
   }
 };

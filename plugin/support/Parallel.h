@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cstdint>
 #include <vector>
 
@@ -47,9 +48,9 @@ void parallelInvoke(bool parallel, const First& first, const Second& second) {
 
 /// Calls `work(job, spawn)` for the given jobs, and for each that is passed to `spawn`.
 template <class Work>
-void parallelTree(const int* first, const int* last, bool parallel, const Work& work) {
-  if (parallel) return threads::overTree(first, last, work);
-  std::vector<int> jobs(first, last);
+void parallelTree(std::span<const int> roots, bool parallel, const Work& work) {
+  if (parallel) return threads::overTree(roots, work);
+  std::vector<int> jobs(roots.begin(), roots.end());
   while (!jobs.empty()) {
     const int job = jobs.back();
     jobs.pop_back();
@@ -58,6 +59,8 @@ void parallelTree(const int* first, const int* last, bool parallel, const Work& 
 }
 
 /// Adds to a counter that other threads add to as well, and returns what it held.
-inline int fetchAdd(int& counter, int amount) { return __atomic_fetch_add(&counter, amount, __ATOMIC_RELAXED); }
+inline int fetchAdd(int& counter, int amount) {
+  return std::atomic_ref(counter).fetch_add(amount, std::memory_order_relaxed);
+}
 
 }  // namespace cufactor

@@ -126,7 +126,7 @@ void Pattern::linkDuplicates() {
       for (int entry = m_offsets[outer]; entry < m_offsets[outer + 1]; ++entry) {
         if (stored.inTriangle(outer, m_indices[entry])) byIndex.emplace_back(m_indices[entry], entry);
       }
-      std::sort(byIndex.begin(), byIndex.end());
+      std::ranges::sort(byIndex);
       for (int k = 1; k < sizeOf(byIndex); ++k) {
         if (byIndex[k].first != byIndex[k - 1].first) continue;
         int& link = links[byIndex[k - 1].second];

@@ -6,6 +6,8 @@
 #include <tbb/parallel_for_each.h>
 #include <tbb/task_arena.h>
 
+#include <span>
+
 namespace cufactor::threads {
 
 /// A loop that shared its caller's context would return half done, and without an exception, when that is cancelled.
@@ -36,10 +38,11 @@ void overJobs(int count, const Work& work) {
 }
 
 template <class Work>
-void overTree(const int* first, const int* last, const Work& work) {
+void overTree(std::span<const int> roots, const Work& work) {
   OwnContext context;
   tbb::parallel_for_each(
-      first, last, [&](int job, tbb::feeder<int>& feeder) { work(job, [&](int next) { feeder.add(next); }); }, context);
+      roots.begin(), roots.end(),
+      [&](int job, tbb::feeder<int>& feeder) { work(job, [&](int next) { feeder.add(next); }); }, context);
 }
 
 }  // namespace cufactor::threads

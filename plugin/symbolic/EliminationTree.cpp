@@ -96,7 +96,7 @@ Lists countPiece(EliminationTree& tree, VertexOrder::Piece piece, const Array<in
   for (const int row : local.items) {
     if (row >= piece.end && std::exchange(haloIndex[topPosition[row]], 0) < 0) halo.push_back(topPosition[row]);
   }
-  std::sort(halo.begin(), halo.end());
+  std::ranges::sort(halo);
   for (int k = 0; k < sizeOf(halo); ++k) haloIndex[halo[k]] = k;
   for (int& row : local.items) row = row < piece.end ? row - piece.begin : size + haloIndex[topPosition[row]];
   local.offsets.assign(size + halo.size() + 1, sizeOf(local.items));

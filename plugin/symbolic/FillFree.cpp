@@ -30,7 +30,7 @@ class Transposed {
   int size() const { return m_original.size(); }
   int grain() const { return m_original.grain(); }
   bool innerFollowsOuter() const { return !m_original.innerFollowsOuter(); }
-  Span<const int> operator[](int outer) const { return m_lists[outer]; }
+  std::span<const int> operator[](int outer) const { return m_lists[outer]; }
 
  private:
   const StrictTriangle& m_original;
@@ -44,14 +44,14 @@ bool isFillFree(const Triangle& triangle) {
   std::atomic<bool> free = true;
   parallelRanges(triangle.size(), triangle.grain(), [&](int begin, int end) {
     for (int outer = begin; outer < end && free.load(std::memory_order_relaxed); ++outer) {
-      const Span<const int> own = triangle[outer];
-      if (own.size() < 2) continue;
-      const Span<const int> above = triangle[own[skipped == 1 ? 0 : own.size() - 1]];
-      const auto isAbove = [&](int row) { return std::binary_search(above.begin(), above.end(), row); };
-      const int* first = own.begin() + skipped;
-      const int* last = first + own.size() - 1;
-      if (above.size() > 8 * own.size() ? !std::all_of(first, last, isAbove)
-                                        : !std::includes(above.begin(), above.end(), first, last)) {
+      const std::span<const int> own = triangle[outer];
+      if (sizeOf(own) < 2) continue;
+      const std::span<const int> above = triangle[own[skipped == 1 ? 0 : sizeOf(own) - 1]];
+      const auto isAbove = [&](int row) { return std::ranges::binary_search(above, row); };
+      const int* first = own.data() + skipped;
+      const int* last = first + sizeOf(own) - 1;
+      if (sizeOf(above) > 8 * sizeOf(own) ? !std::all_of(first, last, isAbove)
+                                          : !std::includes(above.begin(), above.end(), first, last)) {
         free = false;
       }
     }
@@ -73,16 +73,16 @@ std::optional<EliminationTree> treeWithoutFill(const Triangle& triangle) {
   tree.columnCounts.resize(size);
   tree.lower.offsets.resize(size + 1);
   parallelFor(size, kParallelGrain, [&](int column) {
-    const Span<const int> rows = triangle[renumbered(column)];
+    const std::span<const int> rows = triangle[renumbered(column)];
     tree.permutation[column] = renumbered(column);
-    tree.parents[column] = rows.empty() ? -1 : renumbered(rows[rising ? 0 : rows.size() - 1]);
-    tree.columnCounts[column] = rows.size() + 1;
-    tree.lower.offsets[column] = rows.size();
+    tree.parents[column] = rows.empty() ? -1 : renumbered(rows[rising ? 0 : sizeOf(rows) - 1]);
+    tree.columnCounts[column] = sizeOf(rows) + 1;
+    tree.lower.offsets[column] = sizeOf(rows);
   });
   tree.lower.items.resize(countsToOffsets(tree.lower.offsets, "entries"));
   parallelFor(size, triangle.grain(), [&](int column) {
-    const Span<const int> rows = triangle[renumbered(column)];
-    std::transform(rows.begin(), rows.end(), tree.lower.items.begin() + tree.lower.offsets[column], renumbered);
+    const std::span<const int> rows = triangle[renumbered(column)];
+    std::ranges::transform(rows, tree.lower.items.begin() + tree.lower.offsets[column], renumbered);
   });
   sumCounts(tree);
   return tree;
@@ -95,7 +95,7 @@ std::optional<EliminationTree> fillFreeTree(const Pattern& pattern) {
   const StrictTriangle triangle(pattern);
   std::optional<EliminationTree> tree = treeWithoutFill(triangle);
   const int first = triangle.innerFollowsOuter() ? 0 : triangle.size() - 1;
-  const bool startsWithHub = triangle[first].size() > 10 * std::sqrt(triangle.size());
+  const bool startsWithHub = sizeOf(triangle[first]) > 10 * std::sqrt(triangle.size());
   return tree || !startsWithHub ? std::move(tree) : treeWithoutFill(Transposed(triangle));
 }
 

@@ -37,11 +37,11 @@ bool rowsRise(const SymbolicFactor& factor, int index) {
 /// A front's parent holds its first update row, and must have the others too.
 bool nestInParent(SymbolicFactor& factor, int index, int parent) {
   const Front& above = factor.fronts[parent];
-  const Span<const int> rowsAbove = factor.rowsOf(parent);
+  const std::span<const int> rowsAbove = factor.rowsOf(parent);
   int* place = factor.rowsInParent.data() + factor.fronts[index].firstRow;
   for (const int row : factor.rowsOf(index)) {
     const bool isPivot = row < above.firstPivot + above.pivots;
-    *place = isPivot ? row - above.firstPivot : above.pivots + countBelow(rowsAbove.begin(), rowsAbove.size(), row);
+    *place = isPivot ? row - above.firstPivot : above.pivots + countBelow(rowsAbove.data(), sizeOf(rowsAbove), row);
     if (*place == above.height() || above.rowOfFactor(*place++, factor.rows.data()) != row) return false;
   }
   return true;
@@ -52,7 +52,7 @@ bool isPostordered(const FrontTree& tree) {
   Array<int> firstBelow(tree.size());
   for (int front = 0; front < tree.size(); ++front) {
     int first = front;
-    for (int k = tree.children[front].size() - 1; k >= 0; --k) {
+    for (int k = sizeOf(tree.children[front]) - 1; k >= 0; --k) {
       if (tree.children[front][k] != first - 1) return false;
       first = firstBelow[first - 1];
     }

@@ -106,8 +106,7 @@ class Merger {
       return static_cast<double>(m_nodes[child].pivots) * (node.pivots + updateRows(group) - updateRows(child));
     };
     const auto price = [&](int child) { return newZeros(child) - m_policy.zerosPerUpdateRow * updateRows(child); };
-    std::sort(children.begin(), children.end(),
-              [&](int a, int b) { return std::pair(price(a), a) < std::pair(price(b), b); });
+    std::ranges::sort(children, [&](int a, int b) { return std::pair(price(a), a) < std::pair(price(b), b); });
 
     // `node.start` covers the children already decided, and `laterFinish` the others.
     const auto laterFinish = [&](int k) -> int& { return m_nodes[children[k]].nextSibling; };

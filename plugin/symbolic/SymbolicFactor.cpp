@@ -19,8 +19,8 @@ class RowCollector {
     const Front& front = m_factor.fronts[index];
     const int pastPivots = front.firstPivot + front.pivots;
     const auto rowsPastPivots = [&](int child) {
-      const Span<const int> rows = m_factor.rowsOf(child);
-      return Span(rows.begin() + countBelow(rows.begin(), rows.size(), pastPivots), rows.end());
+      const std::span<const int> rows = m_factor.rowsOf(child);
+      return rows.subspan(countBelow(rows.data(), sizeOf(rows), pastPivots));
     };
     // Short lists are sorted together; long ones are sorted already, and are merged.
     const auto isShort = [&](int child) { return m_factor.fronts[child].updateRows < front.updateRows / 8; };
@@ -38,19 +38,19 @@ class RowCollector {
       }
       for (const int child : m_factor.tree.children[index]) {
         if (!isShort(child)) continue;
-        const Span<const int> rows = rowsPastPivots(child);
+        const std::span<const int> rows = rowsPastPivots(child);
         m_loose.insert(m_loose.end(), rows.begin(), rows.end());
       }
-      std::sort(m_loose.begin(), m_loose.end());
+      std::ranges::sort(m_loose);
       merge({m_loose.data(), std::unique(m_loose.data(), m_loose.data() + m_loose.size())});
     }
-    std::copy(m_found.begin(), m_found.end(), m_factor.rows.begin() + front.firstRow);
+    std::ranges::copy(m_found, m_factor.rows.begin() + front.firstRow);
     for (const int child : m_factor.tree.children[index]) placeInParent(child, front);
   }
 
  private:
-  void merge(Span<const int> rows) {
-    m_merged.resize(m_found.size() + rows.size());
+  void merge(std::span<const int> rows) {
+    m_merged.resize(m_found.size() + sizeOf(rows));
     m_merged.erase(std::set_union(m_found.begin(), m_found.end(), rows.begin(), rows.end(), m_merged.begin()),
                    m_merged.end());
     m_found.swap(m_merged);

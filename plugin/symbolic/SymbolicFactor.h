@@ -29,8 +29,8 @@ struct SymbolicFactor {
   /// -1 without kept columns.
   int keptFront() const { return keptColumns > 0 ? frontCount() - 1 : -1; }
   FrontIndex index() const { return {fronts.data(), rows.data(), positions.data(), frontOfColumn.data()}; }
-  Span<const int> rowsOf(int front) const { return partOf(rows, front); }
-  Span<const int> rowsInParentOf(int front) const { return partOf(rowsInParent, front); }
+  std::span<const int> rowsOf(int front) const { return partOf(rows, front); }
+  std::span<const int> rowsInParentOf(int front) const { return partOf(rowsInParent, front); }
 
   /// For each front, the entries in the lower triangles of those before it; and last all of them.
   Array<std::int64_t> firstEntries() const;
@@ -49,7 +49,7 @@ struct SymbolicFactor {
   bool covers(const Pattern& pattern) const;
 
  private:
-  Span<const int> partOf(const Array<int>& all, int front) const {
+  std::span<const int> partOf(const Array<int>& all, int front) const {
     const int* first = all.data() + fronts[front].firstRow;
     return {first, first + fronts[front].updateRows};
   }

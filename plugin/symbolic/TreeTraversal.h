@@ -54,7 +54,7 @@ class TreeTraversal {
     std::vector<std::atomic<int>> waiting(m_jobs.size());
     Array<int> leaves;
     for (int job = 0; job < sizeOf(m_jobs); ++job) {
-      waiting[job] = m_children[job].size();
+      waiting[job] = sizeOf(m_children[job]);
       if (m_children[job].empty()) leaves.push_back(job);
     }
     // Whoever finishes a job's last child goes on with that job.
@@ -70,8 +70,8 @@ class TreeTraversal {
 
   template <class MakeVisitor>
   void topDown(const MakeVisitor& makeVisitor) const {
-    const Span<const int> roots = m_children[sizeOf(m_jobs)];
-    parallelTree(roots.begin(), roots.end(), m_jobs.size() > 1, [&](int job, const auto& spawn) {
+    const std::span<const int> roots = m_children[sizeOf(m_jobs)];
+    parallelTree(roots, m_jobs.size() > 1, [&](int job, const auto& spawn) {
       auto visit = makeVisitor();
       for (int front = m_jobs[job].end - 1; front >= m_jobs[job].begin; --front) visit(front);
       for (const int child : m_children[job]) spawn(child);

@@ -110,7 +110,7 @@ int main(int argc, char** argv) {
     timeSolver<Ours>({}, problem(kWarmUp));
     for (const Case& item : cases()) {
       const auto& names = settings.problems;
-      if (!names.empty() && std::count(names.begin(), names.end(), item.name) == 0) continue;
+      if (!names.empty() && !std::ranges::contains(names, item.name)) continue;
       timeCase(item, item.size);
       timeCase(item, 10 * item.size);
     }

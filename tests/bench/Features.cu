@@ -34,15 +34,11 @@ void measureFeatures(const std::string& name) {
   thrust::device_vector<int> offsets;
   thrust::device_vector<int> columns;
   thrust::device_vector<int> permutation;
-  report(
-      "exportFactor", [&] { exportFactor(solver.matrixL(), offsets, columns, data.values[2], permutation); }, 3);
-  report(
-      "matrixL() to the host", [&] { Sparse(solver.matrixL()).nonZeros(); }, 1);
+  report("exportFactor", [&] { exportFactor(solver.matrixL(), offsets, columns, data.values[2], permutation); }, 3);
+  report("matrixL() to the host", [&] { Sparse(solver.matrixL()).nonZeros(); }, 1);
   const std::string path = std::filesystem::temp_directory_path() / "cufactor-bench.factor";
-  report(
-      "save", [&] { solver.save(path); }, 1);
-  report(
-      "load", [&] { Solver().load(path); }, 1);
+  report("save", [&] { solver.save(path); }, 1);
+  report("load", [&] { Solver().load(path); }, 1);
   std::filesystem::remove(path);
 
   cufactor::SchurComplement<RowMatrix, Eigen::Upper> schur;

@@ -22,7 +22,7 @@ std::vector<std::string> split(const std::string& text, char separator) {
 
 /// Random negative couplings on every edge, with a diagonal that only just dominates. An edge's larger end is first.
 Sparse fromGraph(int nodes, Edges edges, int dof) {
-  std::sort(edges.begin(), edges.end());
+  std::ranges::sort(edges);
   edges.erase(std::unique(edges.begin(), edges.end()), edges.end());
   std::mt19937 random(7);
   std::uniform_real_distribution<double> weight(0.1, 1.0);

@@ -15,7 +15,7 @@ double milliseconds(const Work& work, std::size_t runs = 1) {
     work();
     times.push_back(std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
   }
-  std::sort(times.begin(), times.end());
+  std::ranges::sort(times);
   return times[(times.size() - 1) / 2];
 }
 

@@ -37,7 +37,7 @@ class GpuKernel : public GpuTest {
   static SymbolicFactor analyse(const Pattern& pattern, bool natural) {
     const MatrixGraph graph = plainGraph(pattern);
     Array<int> order(pattern.size());
-    std::iota(order.begin(), order.end(), 0);
+    std::ranges::iota(order, 0);
     return symbolicFactor(eliminationTree(graph, natural ? undividedOrder(order) : dissect(graph.graph).order),
                           {32, 2, 128, 0.1, 8, 32});
   }

@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "cuda/DeviceSystem.cuh"
+#include "cuda/Runtime.h"
 
 namespace cufactor::test {
 namespace {
@@ -117,11 +118,20 @@ TEST_F(GpuNeighbours, ASolveIsCapturedInAGraph) {
   }
 }
 
+TEST_F(GpuNeighbours, AFailureThatIsHandledLeavesNoLastError) {
+  EXPECT_EQ(gpu::runtime::allocate(std::size_t{1} << 50), nullptr);
+  EXPECT_FALSE(gpu::runtime::whyUnusable(1000).empty());
+  EXPECT_EQ(cudaPeekAtLastError(), cudaSuccess);
+}
+
 #ifdef __CUDACC__
 /// Holds a multiprocessor until `flags[0]` is set. It gives up after some seconds, and says so in `flags[1]`.
 __global__ void hold(volatile int* flags) {
   for (const long long start = clock64(); flags[0] == 0;) {
-    if (clock64() - start > 10'000'000'000) flags[0] = flags[1] = 1;
+    if (clock64() - start > 10'000'000'000) {
+      flags[1] = 1;
+      flags[0] = 1;
+    }
   }
 }
 

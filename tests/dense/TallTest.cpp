@@ -1,5 +1,7 @@
 #include <cufactor/TallSVD.h>
 
+#include <numbers>
+
 #include "Dense.h"
 
 namespace cufactor::test {
@@ -21,7 +23,8 @@ Wide orthonormal(Index rows, Index cols, bool complex) {
   for (Index col = 0; col < cols; ++col) {
     for (Index row = 0; row < rows; ++row) {
       const auto turn = static_cast<double>((2 * row + 1) * col % (4 * rows)) / static_cast<double>(2 * rows);
-      const double entry = std::sqrt((col == 0 ? 1.0 : 2.0) / static_cast<double>(rows)) * std::cos(M_PI * turn);
+      const double entry =
+          std::sqrt((col == 0 ? 1.0 : 2.0) / static_cast<double>(rows)) * std::cos(std::numbers::pi * turn);
       basis(row, col) = complex ? entry * std::polar(1.0, static_cast<double>(row)) : entry;
     }
   }

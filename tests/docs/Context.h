@@ -12,14 +12,16 @@ namespace docs {
 
 extern cufactor::SupernodalLLT<Eigen::SparseMatrix<double>> solver;
 extern Eigen::SparseMatrix<double> A;
-extern Eigen::MatrixXd B, V;
+extern Eigen::MatrixXd B, V, tall, block, rhs;
+extern std::vector<Eigen::MatrixXd> matrices;
 extern Eigen::VectorXd b, x, y;
 extern thrust::device_vector<int> offsets, columns, permutation;
 extern thrust::device_vector<double> values;
 extern std::vector<int> K;
-extern int n, k, count, steps;
+extern int m, n, k, count, steps;
 extern const int *ia, *ja;
 extern const double* a;
 extern bool stopRequested;
+bool read(Eigen::MatrixXd& block, Eigen::MatrixXd& rhs);
 
 }  // namespace docs

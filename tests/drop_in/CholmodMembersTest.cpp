@@ -76,8 +76,8 @@ TYPED_TEST_P(CholmodMembers, WorksAtExtremeScales) {
 
 TYPED_TEST_P(CholmodMembers, BindsToMemberPointers) {
   using Solver = typename TestFixture::Solver;
-  void (Solver::*const factorize)(const typename Solver::CholMatrixType&) = &Solver::factorize;
-  Solver& (Solver::*const setShift)(const double&) = &Solver::setShift;
+  void (Solver::* const factorize)(const typename Solver::CholMatrixType&) = &Solver::factorize;
+  Solver& (Solver::* const setShift)(const double&) = &Solver::setShift;
   Solver solver;
   solver.analyzePattern(this->m_matrix);
   ((solver.*setShift)(0).*factorize)(this->m_matrix);

@@ -18,8 +18,8 @@ Pattern patternOf(const Shape& shape) { return Pattern(detail::viewOf(lowerMatri
 
 bool isPermutation(Array<int> items, int size) {
   Array<int> expected(size);
-  std::iota(expected.begin(), expected.end(), 0);
-  std::sort(items.begin(), items.end());
+  std::ranges::iota(expected, 0);
+  std::ranges::sort(items);
   return items == expected;
 }
 

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Builds and runs a user's project, outside the checkout. Arguments: the case, and our build folder.
+# Builds and runs a user's project, outside the checkout. Arguments: the case, our build folder, nvcc and its host compiler.
 set -eu
 build=$2
 root=$(cd "$(dirname "$0")/../.." && pwd)
@@ -13,6 +13,11 @@ configure() {
   shift
   cmake -B build -G Ninja -DCMAKE_UNITY_BUILD=ON "$@"
 }
+unpack() {
+  cpack --config "$build/CPackConfig.cmake" -G TGZ -B .
+  mkdir moved
+  tar xf cufactor-*.tar.gz --strip-components=1 -C moved
+}
 # The working tree, as a repository of its own.
 publish() {
   git init --quiet --initial-branch=main repository
@@ -22,9 +27,7 @@ publish() {
 
 case $1 in
   cpack)
-    cpack --config "$build/CPackConfig.cmake" -G TGZ -B .
-    mkdir moved
-    tar xf cufactor-*.tar.gz --strip-components=1 -C moved
+    unpack
     moved/bin/cufactor-solve --help
     libraries=$(dirname "$(find "$work/moved" -name pkgconfig)")
     static=$(ls "$libraries"/*.a >/dev/null 2>&1 && echo --static || true)
@@ -34,7 +37,7 @@ case $1 in
       if grep -E 'cufactor::(gpu|Pattern|Analysis)' symbols; then exit 1; fi
     fi
 
-    configure installed -DCMAKE_PREFIX_PATH="$work/moved" -DCMAKE_CUDA_COMPILER=/bin/false
+    configure installed -DCMAKE_PREFIX_PATH="$work/moved" -DCMAKE_CUDA_COMPILER=/bin/false -DCMAKE_CXX_STANDARD=17
     cmake --build build
     build/swap
 
@@ -42,8 +45,18 @@ case $1 in
     c++ build/CMakeFiles/swap.dir/Unity/*.o -o linked -Wl,-rpath,"$libraries" \
       $(PKG_CONFIG_PATH=$libraries/pkgconfig pkg-config $static --libs cufactor)
     ./linked
+    (cd moved/include && ls cufactor/*.h | grep -v Thrust | sed 's/.*/#include <&>/') >headers.cpp
     # shellcheck disable=SC2046
-    c++ -E swap.cpp $(PKG_CONFIG_PATH=$libraries/pkgconfig pkg-config --cflags cufactor) >/dev/null
+    c++ -std=c++17 -Wall -Wextra -Wpedantic -Werror -fsyntax-only headers.cpp \
+      $(PKG_CONFIG_PATH=$libraries/pkgconfig pkg-config --cflags cufactor | sed 's/-I\([^ ]*eigen3\)/-isystem\1/')
+    ;;
+  cuda_program)
+    # nvcc's host compiler links it, and may be older than the one that built the library.
+    unpack
+    configure with_cuda -DCMAKE_PREFIX_PATH="$work/moved" \
+      -DCMAKE_CUDA_COMPILER="$3" -DCMAKE_CUDA_HOST_COMPILER="${4-}"
+    cmake --build build
+    build/swap
     ;;
   fetch)
     # As on a machine without CUDA.
@@ -57,7 +70,7 @@ case $1 in
   cuda_flags)
     publish
     configure fetched -DURL="file://$work/repository" -DBUILD_SHARED_LIBS=OFF -DCMAKE_CUDA_ARCHITECTURES=86-real \
-      -DCMAKE_CUDA_FLAGS=-lineinfo
+      -DCMAKE_CUDA_FLAGS=-lineinfo -DCMAKE_UNITY_BUILD=OFF
     ninja -C build -t commands swap | grep 'Factor\.cu ' >command
     grep -e -lineinfo command
     [ "$(grep -o 'code=\[[a-z0-9_,]*\]' command)" = 'code=[sm_86]' ]

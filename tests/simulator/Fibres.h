@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <functional>
 
@@ -14,6 +15,9 @@ struct OwnWork {
 
   static inline thread_local bool active = false;
 };
+
+/// Set by the calls with which all use of a device begins.
+inline std::atomic<bool> cudaStarted = false;
 
 struct Grid {
   int blocks;

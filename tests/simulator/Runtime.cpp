@@ -29,8 +29,15 @@ Device& device() {
 
 }  // namespace
 
-std::string whyUnusable(int device) { return device > 0 ? "invalid device ordinal" : ""; }
-int currentDevice() { return 0; }
+bool hasDriver() { return true; }
+
+std::string whyUnusable(int device) { return device > currentDevice() ? "invalid device ordinal" : ""; }
+
+int currentDevice() {
+  simulator::cudaStarted = true;
+  return 0;
+}
+
 bool setDevice(int device) noexcept { return device == 0; }
 DeviceLimits limits() { return {kMultiprocessors, 227 * 1024, true}; }
 

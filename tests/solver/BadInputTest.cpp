@@ -118,8 +118,7 @@ TEST_P(BadInput, RandomDamageIsRefusedOrRead) {
 
     if (round % 3 > 0) m_solver.compute(good);
     m_solver.setShift(100).factorize(Map(size, size, count, offsets.data(), indices.data(), good.valuePtr()));
-    const bool wellFormed = offsets[0] >= 0 && std::is_sorted(offsets.begin(), offsets.end()) &&
-                            offsets[size] <= count &&
+    const bool wellFormed = offsets[0] >= 0 && std::ranges::is_sorted(offsets) && offsets[size] <= count &&
                             std::all_of(indices.begin() + offsets[0], indices.begin() + offsets[size],
                                         [&](int index) { return index >= 0 && index < size; });
     if (!wellFormed || m_solver.info() != Eigen::Success) {

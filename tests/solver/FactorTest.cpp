@@ -131,8 +131,8 @@ TEST_P(Factor, GivesTheSchurComplement) {
        {std::pair(grid(9, 8), 1), {medley(90, 3), 13}, {grid(14, 12), 75}, {grid(3, 3), 9}}) {
     SCOPED_TRACE(count);
     std::vector<int> all(shape.size);
-    std::iota(all.begin(), all.end(), 0);
-    std::sort(all.begin(), all.end(), [](int a, int b) { return a * 37 % 211 < b * 37 % 211; });
+    std::ranges::iota(all, 0);
+    std::ranges::sort(all, [](int a, int b) { return a * 37 % 211 < b * 37 % 211; });
     const std::vector<int> kept(all.begin(), all.begin() + count);
     const std::vector<int> rest(all.begin() + count, all.end());
     Sparse<Complex> a = fullMatrix<Complex>(shape);

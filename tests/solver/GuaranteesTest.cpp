@@ -101,10 +101,10 @@ TEST_P(Guarantees, ASolverMayLiveUntilExit) {
 
 TEST_P(Guarantees, LeavesTheProcessAsItWas) {
   const Matrix a = lowerMatrix(grid(sized(100, 16), 16));
-  struct sigaction handler {};
+  struct sigaction handler{};
   handler.sa_handler = [](int /*signal*/) {};
   handler.sa_flags = SA_RESTART;
-  struct sigaction before {};
+  struct sigaction before{};
   sigaction(SIGTERM, &handler, &before);
   std::srand(5);
   const int expected = std::rand();
@@ -122,7 +122,7 @@ TEST_P(Guarantees, LeavesTheProcessAsItWas) {
   EXPECT_TRUE(solves(solver.compute(a), a));
 
   EXPECT_EQ(testing::internal::GetCapturedStdout() + testing::internal::GetCapturedStderr(), "");
-  struct sigaction after {};
+  struct sigaction after{};
   sigaction(SIGTERM, &before, &after);
   EXPECT_EQ(after.sa_handler, handler.sa_handler);
   EXPECT_NE(after.sa_flags & SA_RESTART, 0);

@@ -121,9 +121,8 @@ TEST(Progress, RisesThroughBothPhasesAndCancelsAnywhere) {
   ASSERT_GT(seen.size(), 50U);
   EXPECT_EQ(seen.front().phase, Progress::Analysis);
   EXPECT_NEAR(seen.back().fraction, 1, 0.01);
-  EXPECT_TRUE(std::is_sorted(seen.begin(), seen.end(), [](Progress x, Progress y) {
-    return std::pair(x.phase, x.fraction) < std::pair(y.phase, y.fraction);
-  }));
+  EXPECT_TRUE(std::ranges::is_sorted(
+      seen, [](Progress x, Progress y) { return std::pair(x.phase, x.fraction) < std::pair(y.phase, y.fraction); }));
 
   for (std::size_t calls = 0; calls < seen.size() / 2; calls += 7) {
     Solver solver(options);

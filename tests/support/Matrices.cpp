@@ -103,8 +103,8 @@ Shape copiesOf(const Shape& shape, int copies) {
 
 Shape renumbered(Shape shape, unsigned seed) {
   std::vector<int> numbers(shape.size);
-  std::iota(numbers.begin(), numbers.end(), 0);
-  std::shuffle(numbers.begin(), numbers.end(), std::mt19937(seed));
+  std::ranges::iota(numbers, 0);
+  std::ranges::shuffle(numbers, std::mt19937(seed));
   for (auto& edge : shape.edges) edge = {numbers[edge.first], numbers[edge.second]};
   shape.name += ", renumbered";
   return shape;
@@ -169,8 +169,8 @@ double backwardError(const Sparse<Scalar>& a, const Dense<Scalar>& x, const Dens
         if (entry.row() > column) subtract(column, Eigen::numext::conj(entry.value()), entry.row());
       }
     }
-    const long double scale = *std::max_element(rowSums.begin(), rowSums.end()) * x.col(k).cwiseAbs().maxCoeff() +
-                              b.col(k).cwiseAbs().maxCoeff();
+    const long double scale =
+        std::ranges::max(rowSums) * x.col(k).cwiseAbs().maxCoeff() + b.col(k).cwiseAbs().maxCoeff();
     for (const Wide entry : residual) worst = entry == Wide(0) ? worst : std::max(worst, std::abs(entry) / scale);
   }
   return static_cast<double>(worst / Eigen::NumTraits<Scalar>::epsilon());

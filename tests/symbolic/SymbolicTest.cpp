@@ -74,11 +74,11 @@ TEST(EliminationTree, IsReadOffExactlyThePatternsWithoutFill) {
 /// A front's rows rise past its pivots, and each is where `rowsInParent` says.
 testing::AssertionResult nestsInItsParent(const SymbolicFactor& factor, int index) {
   const int parent = factor.tree.parents[index];
-  const Span<const int> rows = factor.rowsOf(index);
+  const std::span<const int> rows = factor.rowsOf(index);
   if (rows.empty() != (parent < 0) || (parent >= 0 && parent <= index))
     return testing::AssertionFailure() << "bad parent";
   int previous = factor.fronts[index].firstPivot + factor.fronts[index].pivots - 1;
-  for (int k = 0; k < rows.size(); previous = rows[k++]) {
+  for (int k = 0; k < sizeOf(rows); previous = rows[k++]) {
     const Front& above = factor.fronts[parent];
     const int place = factor.rowsInParentOf(index)[k];
     const int there = place < above.pivots ? above.firstPivot + place : factor.rowsOf(parent)[place - above.pivots];

@@ -21,9 +21,8 @@ struct Operand {
     return gathered(lane, [&](int holder) { return block.adjoint({holder}); });
   }
   CUFACTOR_DEVICE static Operand of(Fragment<T> fragment, Lane lane) {
-    return gathered(lane, [&](int holder) {
-      return Fragment<T>{shuffle(fragment.x, holder), shuffle(fragment.y, holder)};
-    });
+    return gathered(lane,
+                    [&](int holder) { return Fragment<T>{shuffle(fragment.x, holder), shuffle(fragment.y, holder)}; });
   }
 
  private:

@@ -10,11 +10,11 @@ void writeSpans(const SymbolicFactor& symbolic, int index, FactorSchedule& sched
   const FrontShape shape(placed.front);
   ChildSpan* spans = schedule.childSpans.data() + placed.firstChild;
   for (const int child : symbolic.tree.children[index]) {
-    const Span<const int> rows = symbolic.rowsInParentOf(child);
+    const std::span<const int> rows = symbolic.rowsInParentOf(child);
     int next = 0;
     for (int tile = 0; tile < shape.tiles(); ++tile) {
       ChildSpan span{0, next, schedule.fronts[child].updateOffset};
-      for (; next < rows.size() && shape.tiledRow(rows[next]) < (tile + 1) * kTileSize; ++next) {
+      for (; next < sizeOf(rows) && shape.tiledRow(rows[next]) < (tile + 1) * kTileSize; ++next) {
         span.rows |= std::uint64_t{1} << (shape.tiledRow(rows[next]) % kTileSize);
       }
       spans[std::ptrdiff_t{tile} * placed.children] = span;
@@ -31,11 +31,10 @@ void writeLinks(const SymbolicFactor& symbolic, int index, int warps, int firstT
     const int blocks = FrontShape(symbolic.fronts[child]).updateBlocks;
     *link++ = {schedule.fronts[child].updateOffset, blocks, firstTarget, steps};
     steps += childSteps(blocks, warps);
-    const Span<const int> rows = symbolic.rowsInParentOf(child);
+    const std::span<const int> rows = symbolic.rowsInParentOf(child);
     std::uint8_t* targets = schedule.childTargets.data() + firstTarget;
     std::fill_n(targets + std::ptrdiff_t{blocks - 1} * kBlockSize, kBlockSize, kNoTarget);
-    std::transform(rows.begin(), rows.end(), targets,
-                   [&](int row) { return static_cast<std::uint8_t>(shape.paddedRow(row)); });
+    std::ranges::transform(rows, targets, [&](int row) { return static_cast<std::uint8_t>(shape.paddedRow(row)); });
     firstTarget += blocks * kBlockSize;
   }
 }

@@ -41,7 +41,7 @@ class Scheduler {
     m_schedule.firstBuckets.assign(count, -1);
     for (int front = 0; front < count; ++front) {
       const int parent = m_symbolic.tree.parents[front];
-      const Span<const int> children = m_symbolic.tree.children[front];
+      const std::span<const int> children = m_symbolic.tree.children[front];
       UpdatePlacement::Gate awaited = children.empty() ? m_updates.gates[front] : UpdatePlacement::Gate{front, 0};
       for (const int child : children) awaited.signals += m_placement.signals[child];
       PlacedFront& placed = m_schedule.fronts[front];
@@ -52,7 +52,7 @@ class Scheduler {
       placed.firstRowCounter = -1;
       placed.awaitedCounter = kFirstFrontCounter + awaited.front;
       placed.awaitedCount = awaited.signals;
-      placed.children = children.size();
+      placed.children = sizeOf(children);
       if (!isTiled(front)) continue;
       const FrontShape shape = shapeOf(front);
       placed.firstRowCounter = m_schedule.counterCount;
@@ -88,8 +88,7 @@ class Scheduler {
     const Array<Stage> stages = byLongestPath(
         m_symbolic.tree, [&](int front) { return stageCount(front); }, [&](Stage stage) { return duration(stage); });
     Array<int> phases(stages.size());
-    std::transform(stages.begin(), stages.end(), phases.begin(),
-                   [&](Stage stage) { return m_updates.phases[stage.front]; });
+    std::ranges::transform(stages, phases.begin(), [&](Stage stage) { return m_updates.phases[stage.front]; });
     const Lists byPhase = groupByKey(phases, m_updates.phaseCount);
     m_schedule.tasks.reserve(stages.size());
     for (int phase = 0; phase < byPhase.size(); ++phase) {

@@ -31,8 +31,7 @@ Array<char> findFrontsNearRoot(const Array<int>& subtreeFronts, const Target& ta
     largestBelow = sizes[near];
   }
   Array<char> nearRoot(count);
-  std::transform(subtreeFronts.begin(), subtreeFronts.end(), nearRoot.begin(),
-                 [&](int size) { return size > largestBelow; });
+  std::ranges::transform(subtreeFronts, nearRoot.begin(), [&](int size) { return size > largestBelow; });
   return nearRoot;
 }
 
@@ -98,7 +97,7 @@ void placeInSegments(const SymbolicFactor& symbolic, const Target& target, Place
     updates.phases[*front] += symbolic.frontCount() - sizeOf(extent.segments);
   }
   extent.segments.push_back(0);
-  std::reverse(extent.segments.begin(), extent.segments.end());
+  std::ranges::reverse(extent.segments);
 }
 
 }  // namespace

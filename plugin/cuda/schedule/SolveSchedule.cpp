@@ -21,14 +21,14 @@ void assignSlots(const SymbolicFactor& symbolic, SolveSchedule& schedule) {
   schedule.slotOffsets.back() = countsToOffsets(firstSlots, "rows in all its fronts");
   parallelFor(count, grainFor(count, std::int64_t{2} * sizeOf(schedule.slotOffsets)), [&](int index) {
     const Front& front = symbolic.fronts[index];
-    const Span<const int> children = symbolic.tree.children[index];
+    const std::span<const int> children = symbolic.tree.children[index];
     int* offsets = schedule.slotOffsets.data() + front.firstPivot + front.firstRow;
     std::fill_n(offsets, front.height(), 0);
     for (const int child : children) {
       for (const int row : symbolic.rowsInParentOf(child)) ++offsets[row];
     }
     for (int row = 0, end = firstSlots[index]; row < front.height(); ++row) offsets[row] = end += offsets[row];
-    for (int k = children.size() - 1; k >= 0; --k) {
+    for (int k = sizeOf(children) - 1; k >= 0; --k) {
       int* slot = schedule.slotOfRow.data() + symbolic.fronts[children[k]].firstRow;
       for (const int row : symbolic.rowsInParentOf(children[k])) *slot++ = --offsets[row];
     }
@@ -78,7 +78,7 @@ class TicketLister {
 
   SolveTask taskOf(int front, SolveTask::Kind kind, int place) const {
     return {m_symbolic.fronts[front], m_placement.factorOffsets[front], kind, place,
-            m_symbolic.tree.children[front].size()};
+            sizeOf(m_symbolic.tree.children[front])};
   }
 
   int addToBundle(int front) {

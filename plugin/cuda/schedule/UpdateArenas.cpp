@@ -61,14 +61,14 @@ class Placer {
 
   /// Returns how many of the children run alone before the rest start; they come first in `m_children`.
   int chooseTurns(int front) {
-    const Span<const int> children = m_symbolic.tree.children[front];
+    const std::span<const int> children = m_symbolic.tree.children[front];
     m_children.assign(children.begin(), children.end());
     std::int64_t together = 0;
     for (const int child : children) together += m_subtrees[child].need.total();
     if (together <= m_cap) return 0;
     const auto needOf = [&](int child) { return m_subtrees[child].need.total(); };
-    std::stable_sort(m_children.begin(), m_children.end(), [&](int a, int b) { return needOf(a) > needOf(b); });
-    const auto large = std::count_if(children.begin(), children.end(), [&](int c) { return needOf(c) > m_cap / 8; });
+    std::ranges::stable_sort(m_children, [&](int a, int b) { return needOf(a) > needOf(b); });
+    const auto large = std::ranges::count_if(children, [&](int c) { return needOf(c) > m_cap / 8; });
     return std::max(0, static_cast<int>(large) - 1);
   }
 

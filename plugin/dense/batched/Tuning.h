@@ -34,8 +34,8 @@ auto withSizeClass(const Batch& batch, const Work& work) {
     if (side <= 4) return work(SizeClass<Scalar, 4, 4, 1>());
     if (side <= 8) return work(SizeClass<Scalar, 8, 8, 4>());
     if (batch.mostVectors() <= 4) return work(SizeClass<Scalar, 32, 4, 4>());
-    if (side <= 16) return work(SizeClass < Scalar, 16, 16, sizeof(Scalar) <= 8 ? 8 : 16 > ());
-    return work(SizeClass < Scalar, 32, 32, sizeof(Scalar) == 4 ? 16 : 32 > ());
+    if (side <= 16) return work(SizeClass<Scalar, 16, 16, sizeof(Scalar) <= 8 ? 8 : 16>());
+    return work(SizeClass<Scalar, 32, 32, sizeof(Scalar) == 4 ? 16 : 32>());
   });
 }
 

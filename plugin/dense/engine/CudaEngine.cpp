@@ -33,7 +33,7 @@ void CudaEngine::fill(const Block& block, int byte) {
 }
 
 template <class Item>
-void CudaEngine::inspect(InspectArguments arguments, Item* InspectArguments::*field, Item* items, Index count) {
+void CudaEngine::inspect(InspectArguments arguments, Item* InspectArguments::* field, Item* items, Index count) {
   m_context.reserve(m_findings, count * sizeof(Pivot));
   arguments.*field = static_cast<Item*>(m_findings.get());
   m_context.launch(inspectKernel(scalar()), static_cast<int>(count), kSumBytes, arguments);

@@ -32,7 +32,7 @@ class CudaEngine final : public Engine {
  private:
   /// Runs the kernel with `field` pointing to room for `count` items, and downloads them.
   template <class Item>
-  void inspect(InspectArguments arguments, Item* InspectArguments::*field, Item* items, Index count);
+  void inspect(InspectArguments arguments, Item* InspectArguments::* field, Item* items, Index count);
   /// Applies swaps on the device to the rows of a block, and leaves a copy of them in m_swaps.
   void swapRows(const Block& block, const Index* swaps, Index count);
 

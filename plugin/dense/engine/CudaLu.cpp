@@ -38,7 +38,7 @@ void CudaEngine::swapRows(const Block& block, const Index* swaps, Index count) {
   gpu::runtime::copy(m_swaps.data(), swaps, count * sizeof(Index), m_context.stream());
   gpu::runtime::synchronize(m_context.stream());
   m_order.resize(block.rows);
-  std::iota(m_order.begin(), m_order.end(), 0);
+  std::ranges::iota(m_order, 0);
   for (Index row = 0; row < count; ++row) std::swap(m_order[row], m_order[m_swaps[row] - 1]);
 
   m_context.reserve(m_findings, m_order.size() * sizeof(int));

@@ -102,8 +102,7 @@ template <class Work>
 auto withEntries(const Block& block, const Work& work) {
   return withScalar(block.scalar, [&](auto zero) {
     using Real = RealOf<decltype(zero)>;
-    return work(Entries < Real,
-                isComplex<decltype(zero)> ? 2 : 1 > {static_cast<const Real*>(block.data), block.stride});
+    return work(Entries<Real, isComplex<decltype(zero)> ? 2 : 1>{static_cast<const Real*>(block.data), block.stride});
   });
 }
 

@@ -37,8 +37,7 @@ class FactorizationState final : public State {
     const auto shorter = static_cast<double>(steps());
     const double longer = static_cast<double>(std::max(matrix.rows, matrix.cols));
     const Placement placement(options, matrix, (isLu() ? 1 : 2) * shorter * shorter * (longer - shorter / 3));
-    runAt(
-        placement, isLu() ? "cufactor LU" : "cufactor QR", true, [&] { m_storage = {}; }, [&] { factor(matrix); });
+    runAt(placement, isLu() ? "cufactor LU" : "cufactor QR", true, [&] { m_storage = {}; }, [&] { factor(matrix); });
     stats.factorizeSeconds = stopwatch.seconds();
   }
 
@@ -96,7 +95,7 @@ class FactorizationState final : public State {
   double rcond() {
     if (steps() == 0) return std::numeric_limits<double>::infinity();
     if (report.outcome == Outcome::Failed) return 0;
-    return Lapack().rcond(factors(false), *std::max_element(m_columnSums.begin(), m_columnSums.end()));
+    return Lapack().rcond(factors(false), std::ranges::max(m_columnSums));
   }
 
  private:
@@ -142,10 +141,10 @@ class FactorizationState final : public State {
   }
 
   void fail() {
-    const auto bad = std::find_if(m_columnSums.begin(), m_columnSums.end(), [](double sum) { return std::isnan(sum); });
+    const auto bad = std::ranges::find_if(m_columnSums, [](double sum) { return std::isnan(sum); });
     const double nan = std::numeric_limits<double>::quiet_NaN();
     engine->fill(m_factors, 0xff);
-    std::fill(m_pivots.begin(), m_pivots.end(), Pivot{nan, 0, nan});
+    std::ranges::fill(m_pivots, Pivot{nan, 0, nan});
     if (isLu()) {
       std::iota(columnOf<Index>(m_companionOnHost, 0), columnOf<Index>(m_companionOnHost, 1), 1);
     } else {

@@ -50,8 +50,7 @@ class TallState final : public State {
     Block shape = matrix;
     shape.onDevice = matrix.onDevice || request.target != nullptr;
     const bool inPlace = request.target != nullptr && request.target->data == matrix.data;
-    runAt(
-        placementOf(shape), "cufactor tall SVD", !inPlace, [&] { m_work = {}; }, [&] { decompose(matrix, request); });
+    runAt(placementOf(shape), "cufactor tall SVD", !inPlace, [&] { m_work = {}; }, [&] { decompose(matrix, request); });
     report.rows = matrix.rows;
     report.cols = matrix.cols;
     m_rows = Rows::InTriangle;

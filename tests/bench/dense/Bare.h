@@ -80,7 +80,7 @@ double deviceMilliseconds(const Prepare& prepare, const Work& work) {
   for (double total = 0; times.size() < kRuns && total < kEnoughMilliseconds; total += times.back()) {
     times.push_back(once());
   }
-  std::sort(times.begin(), times.end());
+  std::ranges::sort(times);
   return times[(times.size() - 1) / 2];
 }
 

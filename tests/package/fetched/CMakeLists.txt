@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(user LANGUAGES CXX)
 include(FetchContent)
 FetchContent_Declare(cufactor GIT_REPOSITORY ${URL} GIT_TAG main)

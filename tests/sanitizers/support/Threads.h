@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <future>
+#include <span>
 #include <vector>
 
 namespace cufactor::threads {
@@ -28,11 +29,11 @@ void overRanges(int count, int grain, const Work& work) {
 }
 
 template <class Work>
-void overTree(const int* first, const int* last, const Work& work) {
-  overJobs(static_cast<int>(last - first), [&](int index) {
+void overTree(std::span<const int> roots, const Work& work) {
+  overJobs(static_cast<int>(roots.size()), [&](int index) {
     std::vector<int> next;
-    work(first[index], [&](int job) { next.push_back(job); });
-    overTree(next.data(), next.data() + next.size(), work);
+    work(roots[index], [&](int job) { next.push_back(job); });
+    overTree(next, work);
   });
 }
 

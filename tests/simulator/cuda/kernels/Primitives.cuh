@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <cstring>
 
@@ -95,8 +96,8 @@ T* opaque(T* address) {
   return address;
 }
 
-inline int popCount(std::uint64_t bits) { return __builtin_popcountll(bits); }
-inline int lowestBit(unsigned bits) { return __builtin_ctz(bits); }
+inline int popCount(std::uint64_t bits) { return std::popcount(bits); }
+inline int lowestBit(unsigned bits) { return std::countr_zero(bits); }
 inline double flipSign(double value) { return -value; }
 
 /// No better than the hardware's.

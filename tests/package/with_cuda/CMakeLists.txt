@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 4.4)
+project(user LANGUAGES CXX CUDA)
+find_package(cufactor REQUIRED)
+add_executable(swap swap.cpp)
+set_source_files_properties(swap.cpp PROPERTIES LANGUAGE CUDA COMPILE_DEFINITIONS EIGEN_NO_CUDA)
+target_link_libraries(swap PRIVATE cufactor::cufactor)
