@@ -19,6 +19,9 @@ def flags_of(command: str) -> list[str]:
     flags = ["-xc++", "-std=c++23", *(word for word in words if word.startswith(("-I", "-D", "-isystem")))]
     # Leaves out the bodies of CUDA's half-precision functions, on which clang-tidy spends some 20 s a source.
     flags += ["-D__CUDA_FP16_HPP__", "-D__CUDA_BF16_HPP__"]
+    # CGAL 5.5 has faults in templates that it never instantiates.
+    if "-DCGAL_USE_GMPXX=1" in flags:
+        flags += ["-fdelayed-template-parsing", "-Wno-delayed-template-parsing-in-cxx20"]
     if Path(words[0]).name == "nvcc":
         headers = Path(shutil.which(words[0]) or words[0]).resolve().parent.parent / "include"
         flags += [f"-isystem{headers}", f"-isystem{headers}/cccl", "-includecuda_runtime.h"]
@@ -36,6 +39,8 @@ def passes(source: str, command: str) -> bool:
 def main() -> int:
     commands: dict[str, str] = {}
     for entry in json.loads((Path(sys.argv[1]) / "compile_commands.json").read_text()):
+        if "docs_code" in entry["output"]:  # fragments from the manual
+            continue
         if entry["file"] not in commands or "nvcc" in commands[entry["file"]]:
             commands[entry["file"]] = entry["command"]
     with ThreadPoolExecutor(os.cpu_count()) as pool:

@@ -17,6 +17,7 @@ endfunction()
 # A part that calls the CUDA runtime, or has kernels.
 function(cufactor_add_cuda_part name)
   cufactor_add_part(${name} ${ARGN})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD OFF)  # kernels take long, so they should compile side by side
   target_compile_definitions(${name} PRIVATE
     $<$<BOOL:${CUFACTOR_BOUNDED_WAITS}>:CUFACTOR_BOUNDED_WAITS> $<$<BOOL:${CUFACTOR_PLAIN_KERNELS}>:CUFACTOR_PLAIN_KERNELS>)
   target_link_libraries(${name} PUBLIC CUDA::cudart_static)

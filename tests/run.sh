@@ -9,4 +9,4 @@ build=$root/build-tests
 cmake -S "$root" -B "$build" -G Ninja -DCUFACTOR_BUILD_TESTS=ON -DCUFACTOR_BUILD_BENCHMARKS=ON \
   -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=16 "$@"
 cmake --build "$build"
-ctest --test-dir "$build" --parallel "$(nproc)" --output-on-failure --progress
+ctest --test-dir "$build" --parallel --output-on-failure --progress

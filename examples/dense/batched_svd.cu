@@ -66,7 +66,7 @@ int main() try {
   if (svd.info() != Eigen::Success) throw std::runtime_error(svd.lastErrorMessage());
   const float least = lastOf(stretches, 3 * kElements);
 
-  void* arguments[] = {&gradients, &energies};
+  void* arguments[] = {static_cast<void*>(&gradients), static_cast<void*>(&energies)};
   check(cudaLaunchKernel(findEnergies, (kElements + kThreads - 1) / kThreads, kThreads, arguments));
   const float energy = lastOf(energies, kElements);
 

@@ -4,10 +4,10 @@
 #include <cufactor/PartialPivLU.h>
 
 #include <cstdio>
-#include <cstdlib>
+#include <string>
 
 int main(int argc, char** argv) try {
-  const Eigen::Index size = argc > 1 ? std::max(std::atoi(argv[1]), 1) : 600;
+  const Eigen::Index size = argc > 1 ? std::max(std::stoi(argv[1]), 1) : 600;
   const Eigen::VectorXf b = Eigen::VectorXf::Ones(size);
   Eigen::MatrixXf a(size, size);
   cufactor::PartialPivLU<Eigen::MatrixXf> lu;  // was Eigen::PartialPivLU. It keeps its memory from round to round.

@@ -6,6 +6,7 @@
 #include <chrono>
 #include <cstdio>
 #include <cxxopts.hpp>
+#include <memory>
 #include <optional>
 
 #include "BackwardError.h"
@@ -128,10 +129,10 @@ void solve(const Job& job, const MatrixMarket& file, const std::optional<MatrixM
 }
 
 void run(const Job& job) {
-  std::optional<MatrixMarket> file;
+  std::unique_ptr<MatrixMarket> file;
   std::optional<MatrixMarket> rhs;
   phase("read", [&] {
-    file.emplace(job.matrixPath);
+    file = std::make_unique<MatrixMarket>(job.matrixPath);
     if (!job.rhsPath.empty()) rhs.emplace(job.rhsPath);
   });
   const std::string rows = std::to_string(file->rows());

@@ -16,7 +16,7 @@ class Staged {
 
   template <class T = void>
   T* get() {
-    return static_cast<T*>(static_cast<void*>(m_copy.data()));
+    return reinterpret_cast<T*>(m_copy.data());
   }
   const void* download() {
     gpu::download(m_options, get(), m_device, m_copy.size());

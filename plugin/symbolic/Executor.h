@@ -17,7 +17,7 @@ struct FactorOutcome {
   enum Kind { kFactored, kBadPivot, kOtherPattern };
 
   Kind kind;
-  Array<int> badColumns{};  ///< After a bad pivot, its column of L for each member of the batch; or -1.
+  Array<int> badColumns = {};  ///< After a bad pivot, its column of L for each member of the batch; or -1.
 };
 
 struct FactorSettings {

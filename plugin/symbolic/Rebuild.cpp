@@ -42,7 +42,8 @@ bool nestInParent(SymbolicFactor& factor, int index, int parent) {
   for (const int row : factor.rowsOf(index)) {
     const bool isPivot = row < above.firstPivot + above.pivots;
     *place = isPivot ? row - above.firstPivot : above.pivots + countBelow(rowsAbove.data(), sizeOf(rowsAbove), row);
-    if (*place == above.height() || above.rowOfFactor(*place++, factor.rows.data()) != row) return false;
+    if (*place == above.height() || above.rowOfFactor(*place, factor.rows.data()) != row) return false;
+    ++place;
   }
   return true;
 }

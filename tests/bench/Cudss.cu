@@ -46,7 +46,7 @@ class Cudss : public OnDevice<Scalar, Index> {
       configure(CUDSS_CONFIG_HYBRID_MEMORY_MODE, 1);
       configure(CUDSS_CONFIG_HYBRID_DEVICE_MEMORY_LIMIT, static_cast<std::int64_t>(memoryLimit));
     }
-    check(cudssDataCreate(handle(), &m_data), "cudssDataCreate");
+    check(cudssDataCreate(m_handle, &m_data), "cudssDataCreate");
     check(
         cudssMatrixCreateCsr(&m_a, this->n, this->n, a[0].nonZeros(), this->offsets.data().get(), nullptr,
                              this->columns.data().get(), this->values[0].data().get(), CUFACTOR_INDEX_TYPES(kIndexType),
@@ -59,7 +59,7 @@ class Cudss : public OnDevice<Scalar, Index> {
   Cudss& operator=(const Cudss&) = delete;
   ~Cudss() {
     for (cudssMatrix_t matrix : {m_a, m_b[0], m_x[0], m_b[1], m_x[1]}) cudssMatrixDestroy(matrix);
-    cudssDataDestroy(handle(), m_data);
+    cudssDataDestroy(m_handle, m_data);
     cudssConfigDestroy(m_config);
   }
 
@@ -75,7 +75,7 @@ class Cudss : public OnDevice<Scalar, Index> {
   double nonZeros() const {
     std::int64_t count = 0;
     std::size_t written = 0;
-    check(cudssDataGet(handle(), m_data, CUDSS_DATA_LU_NNZ, &count, sizeof count, &written), "cudssDataGet");
+    check(cudssDataGet(m_handle, m_data, CUDSS_DATA_LU_NNZ, &count, sizeof count, &written), "cudssDataGet");
     return static_cast<double>(count);
   }
 
@@ -101,11 +101,12 @@ class Cudss : public OnDevice<Scalar, Index> {
   }
 
   void run(int phase, int width = 0) {
-    check(cudssExecute(handle(), phase, m_config, m_data, m_a, m_x[width], m_b[width]), "cudssExecute");
+    check(cudssExecute(m_handle, phase, m_config, m_data, m_a, m_x[width], m_b[width]), "cudssExecute");
     this->finish();
   }
 
   int m_columns;
+  cudssHandle_t m_handle = handle();
   cudssConfig_t m_config = nullptr;
   cudssData_t m_data = nullptr;
   cudssMatrix_t m_a = nullptr;
@@ -118,7 +119,7 @@ struct CudssBatch : Cudss<double, int, Stored::Upper> {
   CudssBatch(const Versions<>& a, const Eigen::MatrixXd& rhs, int count) : Cudss(a, rhs, 0) {
     configure(CUDSS_CONFIG_UBATCH_SIZE, count);
   }
-  void solve(int /*count*/) { Cudss::solve(1); }
+  void solve(int /*count*/) { Cudss::solve(1); }  // NOLINT(bugprone-derived-method-shadowing-base-method)
 };
 
 }  // namespace bench

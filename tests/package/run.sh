@@ -42,12 +42,12 @@ case $1 in
     build/swap
 
     # shellcheck disable=SC2046
-    c++ build/CMakeFiles/swap.dir/Unity/*.o -o linked -Wl,-rpath,"$libraries" \
+    "${CXX:-c++}" build/CMakeFiles/swap.dir/Unity/*.o -o linked -Wl,-rpath,"$libraries" \
       $(PKG_CONFIG_PATH=$libraries/pkgconfig pkg-config $static --libs cufactor)
     ./linked
     (cd moved/include && ls cufactor/*.h | grep -v Thrust | sed 's/.*/#include <&>/') >headers.cpp
     # shellcheck disable=SC2046
-    c++ -std=c++17 -Wall -Wextra -Wpedantic -Werror -fsyntax-only headers.cpp \
+    "${CXX:-c++}" -std=c++17 -Wall -Wextra -Wpedantic -Werror -fsyntax-only headers.cpp \
       $(PKG_CONFIG_PATH=$libraries/pkgconfig pkg-config --cflags cufactor | sed 's/-I\([^ ]*eigen3\)/-isystem\1/')
     ;;
   cuda_program)

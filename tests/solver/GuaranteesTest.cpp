@@ -89,7 +89,7 @@ TEST_P(Guarantees, WorksInsideAnOpenMpRegion) {
 }
 
 /// It is made before CUDA and the threads start, and so outlives them.
-Solver staticSolver;
+Solver staticSolver;  // NOLINT(bugprone-throwing-static-initialization)
 
 TEST_P(Guarantees, ASolverMayLiveUntilExit) {
   const Matrix a = lowerMatrix(grid(sized(120, 10), sized(120, 10)));

@@ -207,7 +207,7 @@ void moveForwardResult(CUFACTOR_ARGUMENTS SolveArguments arguments) {
     for (int k = 0; k < Item::kValues; ++k) {
       const int column = group * Width + parcel * Item::kValues + k;
       if (column >= arguments.columns) break;
-      if (toX) {
+      if (toX) {  // NOLINT(bugprone-branch-clone): they differ
         static_cast<T*>(arguments.x)[userRow + column * arguments.xStride] = item[0].values[k];
       } else {
         item[0].values[k] = static_cast<const T*>(arguments.b)[userRow + column * arguments.bStride];

@@ -60,7 +60,7 @@ void CudaEngine::applyQ(Form form, const Block& qr, const Block& coefficients, c
   const bool huge = (qr.rows + b.cols) * std::max({kOrmqrColumns, qr.cols, b.cols}) > std::numeric_limits<int>::max();
   try {
     if (bytesOf(qr) > kSmallQrBytes && !narrow && !huge) return m_vendor->applyQ(form, qr, coefficients, b);
-  } catch (const OutOfMemory&) {  // b is still as it was
+  } catch (const OutOfMemory&) {  // NOLINT(bugprone-empty-catch): b is still as it was
   }
   const auto threads = static_cast<int>(std::min<Index>(32 * piecesOf(qr.rows, 128), kMostThreads));
   m_context.launch(applyQKernel(scalar(), threads), static_cast<int>(b.cols), kSumBytes,

@@ -76,12 +76,7 @@ double deviceMilliseconds(const Prepare& prepare, const Work& work) {
     });
   };
   once();
-  std::vector<double> times;
-  for (double total = 0; times.size() < kRuns && total < kEnoughMilliseconds; total += times.back()) {
-    times.push_back(once());
-  }
-  std::ranges::sort(times);
-  return times[(times.size() - 1) / 2];
+  return medianOf(once, kRuns, kEnoughMilliseconds);
 }
 
 template <class Work>

@@ -166,6 +166,7 @@ void measure(const std::string& name, const Case& sizes, Query query, Solve solv
 void measure(const std::string& name) {
   char type = 0;
   Case sizes{};
+  // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion)
   if (std::sscanf(name.c_str(), "%c:%dx%d:%d", &type, &sizes.rows, &sizes.cols, &sizes.count) != 4 ||
       std::min(sizes.shortSide(), sizes.count) < 1) {
     type = 0;
