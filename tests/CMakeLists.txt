@@ -101,7 +101,7 @@ if(CUFACTOR_HAS_CUDA)
   target_include_directories(docs_code PRIVATE .)
   target_link_libraries(docs_code PRIVATE cufactor::cufactor)
   target_compile_definitions(docs_code PRIVATE EIGEN_NO_CUDA)
-  target_compile_options(docs_code PRIVATE -O0 -w)
+  target_compile_options(docs_code PRIVATE -w -Xcompiler=-O0)
   set_target_properties(docs_code PROPERTIES CUDA_STANDARD 17)
 endif()
 

@@ -6,7 +6,6 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/cufactor TYPE INCLUDE)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/cufactor)
 install(EXPORT cufactorTargets NAMESPACE cufactor:: DESTINATION ${package_directory})
 
-cmake_path(GET CufactorCxxRuntime_LIBRARY PARENT_PATH runtime_directory)
 configure_package_config_file(${CMAKE_CURRENT_LIST_DIR}/cufactorConfig.cmake.in cufactorConfig.cmake
   INSTALL_DESTINATION ${package_directory})
 write_basic_package_version_file(cufactorConfigVersion.cmake COMPATIBILITY SemanticVersion)

@@ -17,7 +17,8 @@ struct FactorOutcome {
   enum Kind { kFactored, kBadPivot, kOtherPattern };
 
   Kind kind;
-  Array<int> badColumns = {};  ///< After a bad pivot, its column of L for each member of the batch; or -1.
+  /// After a bad pivot, its column of L for each member of the batch; or -1.
+  Array<int> badColumns{};  // NOLINT(readability-redundant-member-init): so that it may be left out
 };
 
 struct FactorSettings {
