@@ -19,7 +19,8 @@ class DenseFront {
   using Real = RealOf<Scalar>;
 
  public:
-  /// `panel` has the front's pivot columns, and `update` is square. Only lower triangles are used.
+  /// `panel` has the front's pivot columns, and `update` is square, or null if it is not wanted. Only lower triangles
+  /// are used.
   DenseFront(const Front& front, Matrix panel, Matrix update) : m_front(front), m_panel(panel), m_update(update) {}
 
   /// Turns the panel into columns of L, and sets the update to minus their product. Returns how many pivots were good.
@@ -61,6 +62,7 @@ class DenseFront {
       entries[column] = root;
       for (int row = column + 1; row < m_front.height(); ++row) entries[row] *= scale;
     }
+    if (m_update.data == nullptr) return m_front.pivots;
     std::fill_n(m_update.data, m_front.updateRows * m_front.updateRows, Scalar(0));
     for (int column = 0; column < m_front.updateRows; ++column) {
       subtractColumns(m_front.pivots + column, m_front.pivots, &m_update(column, column));
@@ -86,6 +88,7 @@ class DenseFront {
       });
       subtractTrapezoid(below, m_front.pivots - next, width, m_panel.from(next, first), 1, m_panel.from(next, next));
     }
+    if (m_update.data == nullptr) return m_front.pivots;
     subtractTrapezoid(m_front.updateRows, m_front.updateRows, m_front.pivots, m_panel.from(m_front.pivots, 0), 0,
                       m_update);
     return m_front.pivots;

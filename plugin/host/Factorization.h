@@ -52,7 +52,8 @@ class HostFactorization {
     const Front& front = m_symbolic.fronts[index];
     const std::span<const int> children = m_symbolic.tree.children[index];
     const Matrix panel = m_factor.panel(index);
-    m_updates[index] = newUpdate(static_cast<std::size_t>(front.updateRows) * front.updateRows);
+    if (m_factor.loneColumn(index) == nullptr)
+      m_updates[index] = newUpdate(static_cast<std::size_t>(front.updateRows) * front.updateRows);
     const Matrix update{m_updates[index].data(), front.updateRows};
     const auto columnsInPanel = [&](int child) {
       const std::span<const int> rows = m_symbolic.rowsInParentOf(child);
@@ -118,10 +119,16 @@ class HostFactorization {
   void addUpdate(int child, int firstColumn, int endColumn, Matrix target, int corner) {
     const std::span<const int> rows = m_symbolic.rowsInParentOf(child);
     const Matrix update{m_updates[child].data(), sizeOf(rows)};
+    const Scalar* lone = m_factor.loneColumn(child);
     parallelFor(endColumn - firstColumn, 1 + 4 * kParallelGrain / (sizeOf(rows) + 1), [&](int offset) {
       const int column = firstColumn + offset;
-      const Scalar* from = update.column(column);
       Scalar* to = target.column(rows[column] - corner);
+      if (lone != nullptr) {
+        const Scalar factor = conjugate(lone[column]);
+        for (int row = column; row < sizeOf(rows); ++row) to[rows[row] - corner] -= lone[row] * factor;
+        return;
+      }
+      const Scalar* from = update.column(column);
       for (int row = column; row < sizeOf(rows); ++row) to[rows[row] - corner] += from[row];
     });
   }

@@ -30,6 +30,12 @@ class HostFactor {
   MatrixRef<Scalar> panel(int front) const {
     return {m_values.data() + m_offsets[front], m_symbolic.fronts[front].height()};
   }
+  /// For a leaf with one pivot, its entries below the diagonal; else null. Such a front's update is not stored, since
+  /// its parent multiplies it out as fast as it would read it.
+  const Scalar* loneColumn(int front) const {
+    const bool lone = m_symbolic.fronts[front].pivots == 1 && m_symbolic.tree.children[front].empty();
+    return lone ? m_values.data() + m_offsets[front] + 1 : nullptr;
+  }
 
  private:
   const SymbolicFactor& m_symbolic;
