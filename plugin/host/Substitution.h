@@ -129,11 +129,8 @@ class HostSubstitution {
         (row < front.pivots ? own[row] : update[row - front.pivots]) += *from++;
     }
     if (front.pivots <= kPanelWidth) {
-      for (int pivot = 0; pivot < front.pivots; ++pivot) {
-        eliminateOne(panel, own, pivot, front.pivots);
-        subtractColumn(update, panel.column(pivot) + front.pivots, own[pivot], front.updateRows);
-      }
-      return;
+      for (int pivot = 0; pivot < front.pivots; ++pivot) eliminateOne(panel, own, pivot, front.pivots);
+      return subtractColumns(update, panel.from(front.pivots, 0), own, front.updateRows, front.pivots);
     }
     // Thousands of small terms, each rounded to the size of the unknown, would cost a digit. So a panel's are summed
     // first.
@@ -141,10 +138,8 @@ class HostSubstitution {
     for (int first = 0; first < front.pivots; first += kPanelWidth) {
       const int end = std::min(first + kPanelWidth, front.pivots);
       std::fill(sums.begin() + end, sums.end(), Scalar(0));
-      for (int pivot = first; pivot < end; ++pivot) {
-        eliminateOne(panel, own, pivot, end);
-        subtractColumn(sums.data() + end, panel.column(pivot) + end, own[pivot], front.height() - end);
-      }
+      for (int pivot = first; pivot < end; ++pivot) eliminateOne(panel, own, pivot, end);
+      subtractColumns(sums.data() + end, panel.from(end, first), own + first, front.height() - end, end - first);
       for (int row = end; row < front.height(); ++row)
         (row < front.pivots ? own[row] : update[row - front.pivots]) += sums[row];
     }
@@ -160,6 +155,16 @@ class HostSubstitution {
 
   static void subtractColumn(Scalar* __restrict to, const Scalar* column, Scalar value, int count) {
     for (int row = 0; row < count; ++row) to[row] -= value * conjugate(column[row]);
+  }
+
+  /// Four columns at a time are read from memory nearly twice as fast as one.
+  static void subtractColumns(Scalar* __restrict to, Matrix a, const Scalar* values, int rows, int cols) {
+    int col = 0;
+    for (; col + 4 <= cols; col += 4) {
+      const auto term = [&](int row, int k) { return values[col + k] * conjugate(a(row, col + k)); };
+      for (int row = 0; row < rows; ++row) to[row] -= (term(row, 0) + term(row, 1)) + (term(row, 2) + term(row, 3));
+    }
+    for (; col < cols; ++col) subtractColumn(to, a.column(col), values[col], rows);
   }
 
   void backwardOne(int index) {
