@@ -32,6 +32,22 @@ void copyScaled(const Block& to, const Block& from, int exponent) {
   });
 }
 
+/// Between the precisions of real scalars, or of complex ones.
+void convert(const Block& to, const Block& from) {
+  const Index reals = to.rows * static_cast<Index>(bytesOf(to.scalar) / bytesOf(realTypeOf(to.scalar)));
+  for (Index col = 0; col < to.cols; ++col) {
+    void* target = columnsOf(to, col, 1).data;
+    const void* source = columnsOf(from, col, 1).data;
+    if (to.scalar == from.scalar) {
+      std::memcpy(target, source, to.rows * bytesOf(to.scalar));
+    } else if (realTypeOf(to.scalar) == ScalarType::Double) {
+      std::copy_n(static_cast<const float*>(source), reals, static_cast<double*>(target));
+    } else {
+      std::copy_n(static_cast<const double*>(source), reals, static_cast<float*>(target));
+    }
+  }
+}
+
 void replaceByAdjoint(const Block& square) {
   withScalar(square.scalar, [&](auto zero) {
     using Scalar = decltype(zero);
@@ -85,9 +101,23 @@ bool TriangleSvd::compute(Engine& engine, const Block& triangle, bool vectors) {
   } catch (const OutOfMemory&) {
     m_matrices.onDevice.reset();  // the host does it
   }
-  copyScaled(m_input, triangle, 0);
-  if (!m_lapack.svd(m_input, m_result)) return false;
-  if (vectors) replaceByAdjoint(m_result.v);
+  return computeOnHost(triangle);
+}
+
+/// LAPACK neglects entries of up to some tens of eps, so it works in double precision for all scalars.
+bool TriangleSvd::computeOnHost(const Block& triangle) {
+  const Index size = triangle.cols;
+  const bool real = realTypeOf(triangle.scalar) == triangle.scalar;
+  const ScalarType wide = real ? ScalarType::Double : ScalarType::ComplexDouble;
+  const auto [input, result] = splitForSvd(reserveOnHost(m_wideMatrices, wide, size, 3 * size),
+                                           reserveOnHost(m_wideValues, ScalarType::Double, size, 1), m_result.vectors);
+  convert(input, triangle);
+  if (!m_lapack.svd(input, result)) return false;
+  convert(m_result.values, result.values);
+  if (!m_result.vectors) return true;
+  convert(m_result.u, result.u);
+  convert(m_result.v, result.v);
+  replaceByAdjoint(m_result.v);
   return true;
 }
 

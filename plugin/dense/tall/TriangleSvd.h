@@ -18,11 +18,14 @@ class TriangleSvd {
 
  private:
   void reserve(ScalarType scalar, Index size, bool vectors);
+  bool computeOnHost(const Block& triangle);
   bool computeOnDevice(Engine& engine, const Block& triangle);
 
   Lapack m_lapack;
   Storage m_matrices;
   Storage m_values;
+  Storage m_wideMatrices;
+  Storage m_wideValues;
   Block m_input;
   SvdBlocks m_result;
 };
