@@ -70,6 +70,8 @@ BufferLayout CudaExecutor::layOut(const Schedule& schedule) {
   layout.addCopy(m_factor.index.frontOfColumn, symbolic.frontOfColumn);
   layout.addCopy(m_factor.fronts, schedule.factor.fronts);
   m_factorizer.addTo(layout, symbolic, schedule.factor);
+  m_factor.updateBytes = members * schedule.factor.updateBlocks * m_target.blockBytes;
+  layout.add(m_factor.updates, m_factor.updateBytes);
   m_substituter.addTo(layout, symbolic, schedule.solve);
   layout.add(m_factor.values.window, members * schedule.extent.windowBlocks * m_target.blockBytes);
   layout.add(m_kept, bytesOf(m_factor.scalar) * symbolic.keptColumns * symbolic.keptColumns);

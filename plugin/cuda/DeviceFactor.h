@@ -14,6 +14,8 @@ struct DeviceFactor {
   FrontIndex index{};
   const PlacedFront* fronts = nullptr;
   FactorMemory values{};
+  void* updates = nullptr;  ///< Between factorizations it holds nothing.
+  std::size_t updateBytes = 0;
 };
 
 }  // namespace cufactor::gpu

@@ -38,7 +38,6 @@ void Factorizer::addTo(BufferLayout& layout, const SymbolicFactor& symbolic, con
   layout.add(m_arguments.entryMap.buckets, (m_bucketCount + 1) * sizeof(Bucket));
   layout.addFilled(m_arguments.counters, m_arguments.counterCount * sizeof(int), 0);
   layout.add(m_arguments.nextCounters, m_arguments.counterCount * sizeof(int));
-  layout.add(m_arguments.updates, members * schedule.updateBlocks * m_target.blockBytes);
 }
 
 void Factorizer::bind(const Pattern& pattern, const SparseView& source) {
@@ -63,6 +62,7 @@ void Factorizer::bind(const Pattern& pattern, const SparseView& source) {
   runtime::synchronize(m_context.stream());  // the source is the user's again on return
   m_arguments.fronts = m_factor.fronts;
   m_arguments.factor = m_factor.values;
+  m_arguments.updates = m_factor.updates;
   m_pattern = &pattern;
 }
 

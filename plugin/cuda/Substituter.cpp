@@ -44,41 +44,57 @@ void Substituter::solve(const SolveView& operands) {
     requireDeviceMemory(operands.b, "b");
     requireDeviceMemory(operands.x, "x");
   }
-  forEachPass(operands, m_factor.members > 1 ? m_factor.members : reserveForPass(operands), m_scalarBytes,
-              [&](const SolveView& pass) { pass.onDevice ? launch(pass) : solveFromHost(pass); });
+  const Room room = findRoom(operands);
+  forEachPass(operands, room.columns, m_scalarBytes,
+              [&](const SolveView& pass) { pass.onDevice ? launch(pass, room) : solveFromHost(pass, room); });
   if (!operands.onDevice || runtime::differsByThread(m_context.stream())) runtime::synchronize(m_context.stream());
 }
 
-/// Returns how many columns one launch takes: fewer where memory is short.
-int Substituter::reserveForPass(const SolveView& operands) {
-  const auto reserve = [&](int columns) {
-    if (!operands.onDevice) m_context.reserve(m_stagedColumns, operands.rows * columns * m_scalarBytes);
-    if (m_groupBlocks == 0) m_groupBlocks = residentBlocks(solveKernel(m_factor.scalar, true, false), m_sharedBytes);
-    const std::size_t bytes =
-        m_arguments.mailboxRows * m_scalarBytes * kGroupColumns * divideUp(columns, kGroupColumns);
-    if (m_context.reserve(m_groupMailboxes, bytes)) {
-      runtime::fill(m_groupMailboxes.get(), kEmptyMailboxByte, bytes, m_context.stream());
-    }
-  };
+/// Each launch reads all of L, over the bus if it has spilled. So where memory is short, the updates lend theirs.
+Substituter::Room Substituter::findRoom(const SolveView& operands) {
+  const Room single{m_factor.members, m_arguments.mailboxes, m_stagedColumn};
+  if (m_factor.members > 1 || operands.cols <= 1) return single;
+  if (m_groupBlocks == 0) m_groupBlocks = residentBlocks(solveKernel(m_factor.scalar, true, false), m_sharedBytes);
   int columns = static_cast<int>(std::min<std::int64_t>(operands.cols, std::int64_t{kGroupsPerLaunch} * kGroupColumns));
   for (; columns > 1; columns = columns > kGroupColumns ? kGroupColumns : 1) {
     try {
-      reserve(columns);
-      break;
+      return reserveRoom(operands, columns);
     } catch (const OutOfMemory&) {
       m_stagedColumns.reset();
     }
+    if (const std::optional<Room> room = borrowRoom(operands, columns)) return *room;
   }
-  return columns;
+  return single;
 }
 
-void Substituter::launch(const SolveView& pass) {
+std::size_t Substituter::mailboxBytes(int columns) const {
+  return m_arguments.mailboxRows * m_scalarBytes * kGroupColumns * divideUp(columns, kGroupColumns);
+}
+
+Substituter::Room Substituter::reserveRoom(const SolveView& operands, int columns) {
+  if (!operands.onDevice) m_context.reserve(m_stagedColumns, operands.rows * columns * m_scalarBytes);
+  if (m_context.reserve(m_groupMailboxes, mailboxBytes(columns))) {
+    runtime::fill(m_groupMailboxes.get(), kEmptyMailboxByte, mailboxBytes(columns), m_context.stream());
+  }
+  return {columns, m_groupMailboxes.get(), m_stagedColumns.get()};
+}
+
+std::optional<Substituter::Room> Substituter::borrowRoom(const SolveView& operands, int mostColumns) const {
+  const std::size_t stagedBytes = operands.onDevice ? 0 : operands.rows * kGroupColumns * m_scalarBytes;
+  const std::size_t groups = m_factor.updateBytes / (mailboxBytes(kGroupColumns) + stagedBytes);
+  if (groups == 0) return {};
+  const auto columns = static_cast<int>(std::min<std::size_t>(mostColumns, groups * kGroupColumns));
+  runtime::fill(m_factor.updates, kEmptyMailboxByte, mailboxBytes(columns), m_context.stream());
+  return Room{columns, m_factor.updates, static_cast<char*>(m_factor.updates) + mailboxBytes(columns)};
+}
+
+void Substituter::launch(const SolveView& pass, const Room& room) {
   const bool grouped = pass.cols > m_factor.members;
   const int width = grouped ? kGroupColumns : 1;
   SolveArguments arguments = m_arguments;
   arguments.rows = m_factor.index.rows;
   arguments.factor = m_factor.values;
-  if (grouped) arguments.mailboxes = m_groupMailboxes.get();
+  if (grouped) arguments.mailboxes = room.mailboxes;
   arguments.columns = static_cast<int>(pass.cols);
   arguments.groups = divideUp(arguments.columns, width);
   arguments.choresPerGroup = divideUp(arguments.size, static_cast<int>(kSolveChoreBytes / (width * m_scalarBytes)));
@@ -114,12 +130,12 @@ void Substituter::launchTickets(SolveArguments arguments, bool grouped, int firs
   }
 }
 
-void Substituter::solveFromHost(const SolveView& pass) {
+void Substituter::solveFromHost(const SolveView& pass, const Room& room) {
   SolveView staged = pass;
-  staged.b = staged.x = pass.cols == m_factor.members ? m_stagedColumn : m_stagedColumns.get();
+  staged.b = staged.x = room.staged;
   staged.bStride = staged.xStride = pass.rows;
   m_context.copyColumns(staged.x, pass.rows, pass.b, pass.bStride, pass.rows, pass.cols, m_factor.scalar);
-  launch(staged);
+  launch(staged, room);
   m_context.copyColumns(pass.x, pass.xStride, staged.x, pass.rows, pass.rows, pass.cols, m_factor.scalar);
 }
 

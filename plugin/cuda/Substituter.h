@@ -1,6 +1,8 @@
 // The host's side of the solve kernel.
 #pragma once
 
+#include <optional>
+
 #include "cuda/Context.h"
 #include "cuda/DeviceFactor.h"
 #include "cuda/Kernels.h"
@@ -21,10 +23,20 @@ class Substituter {
   void* stagedColumn() const { return m_stagedColumn; }
 
  private:
-  int reserveForPass(const SolveView& operands);
-  void launch(const SolveView& pass);
+  /// The scratch space of one launch, which takes that many right-hand sides.
+  struct Room {
+    int columns;
+    void* mailboxes;
+    void* staged;  ///< For right-hand sides from the host.
+  };
+
+  Room findRoom(const SolveView& operands);
+  Room reserveRoom(const SolveView& operands, int columns);
+  std::optional<Room> borrowRoom(const SolveView& operands, int mostColumns) const;
+  std::size_t mailboxBytes(int columns) const;
+  void launch(const SolveView& pass, const Room& room);
   void launchTickets(SolveArguments arguments, bool grouped, int first, int last) const;
-  void solveFromHost(const SolveView& pass);
+  void solveFromHost(const SolveView& pass, const Room& room);
 
   Context& m_context;
   const DeviceFactor& m_factor;

@@ -170,5 +170,21 @@ TEST_F(GpuOperands, AFactorPastTheLimitSpillsToTheHost) {
   EXPECT_LE(solver.stats().deviceBytes, options.deviceMemoryLimit);
 }
 
+TEST_F(GpuOperands, WideSolvesWorkAtTheLimit) {
+  // Its updates are large for its size, so that they can lend a solve their memory.
+  const Matrix a = lowerMatrix(randomGraph(600, 6000, 1));
+  Options options = optionsFor(Backend::Cuda);
+  options.deviceMemoryLimit = Solver(options).compute(a).stats().deviceBytes;
+  Solver solver(options);
+  const Eigen::MatrixXd b = randomDense(a.rows(), 17);
+  for (int round = 0; round < 2; ++round) {
+    EXPECT_LE(backwardError(a, Eigen::MatrixXd(solver.compute(a).solve(b)), b), kTolerance);
+    const DeviceDense<double> x = uploadDense(b);
+    solver.solve(x, x);
+    EXPECT_LE(backwardError(a, download(x), b), kTolerance);
+  }
+  EXPECT_LE(solver.stats().deviceBytes, options.deviceMemoryLimit);
+}
+
 }  // namespace
 }  // namespace cufactor::test

@@ -99,9 +99,13 @@ CUFACTOR_DEVICE int eliminate(const OwnRows<T>& own, BlockRow<T> row, Meet meet)
   return goodPivots;
 }
 
+/// After a bad pivot, the tasks under way meet a NaN in every later column. Care would take them several times as long
+/// as a whole factorization.
 template <class T, class Meet>
 CUFACTOR_NOT_INLINED int eliminateCarefully(OwnRows<T> own, BlockRow<T> row, Meet meet) {
-  return eliminate<true>(own, row, meet);
+  if (realPart(own.diagonal[0].entries[0]) > 0) return eliminate<true>(own, row, meet);
+  meet();
+  return 0;
 }
 
 template <class T, class Meet>
