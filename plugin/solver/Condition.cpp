@@ -23,6 +23,8 @@ double rescale(Array<Scalar>& vector, double length) {
 
 }  // namespace
 
+double startingEntry(int index) { return scramble(index) * 0x1p-32 - 0.4; }
+
 // Each pivot lies between the extreme eigenvalues, and so does the inverse of what a solve stretches a vector by.
 double estimateRcond(const Array<double>& diagonal, ScalarType scalar,
                      const std::function<void(const SolveView&)>& solve) {
@@ -33,7 +35,7 @@ double estimateRcond(const Array<double>& diagonal, ScalarType scalar,
     using Scalar = decltype(zero);
     const int size = sizeOf(diagonal);
     Array<Scalar> x(size);
-    for (int k = 0; k < size; ++k) x[k] = static_cast<RealOf<Scalar>>(scramble(k) * 0x1p-32 - 0.4);
+    for (int k = 0; k < size; ++k) x[k] = static_cast<RealOf<Scalar>>(startingEntry(k));
     rescale(x, largestRoot);  // which keeps the solution in range at any scale
     double length = 0;
     for (int iteration = 0; iteration < kInverseIterations; ++iteration) {

@@ -4,7 +4,7 @@
 
 #include <mutex>
 
-#include "ordering/Graph.h"
+#include "solver/Condition.h"
 #include "solver/SolutionRefiner.h"
 #include "support/Parallel.h"
 
@@ -73,7 +73,7 @@ class MixedExecutor final : public Executor {
   bool converges() {
     const int size = m_pattern->size();
     Array<double> x(size * (bytesOf(m_scalar) / sizeof(double)));
-    parallelFor(sizeOf(x), kParallelGrain, [&](int k) { x[k] = scramble(k) * 0x1p-32 - 0.4; });
+    parallelFor(sizeOf(x), kParallelGrain, [&](int k) { x[k] = startingEntry(k); });
     return m_refiner.solve(*m_single, {x.data(), x.data(), size, size, size, 1, false});
   }
 

@@ -132,7 +132,7 @@ TEST_F(GpuOperands, TheMemoryLimitHolds) {
   options.deviceMemoryLimit = DeviceSolver(a).stats().deviceBytes;
   DeviceSolver solver(options);
   solver.compute(a);
-  EXPECT_LE(errorOnDevice(solver, m_a, 11), kTolerance);  // a column at a time
+  EXPECT_LE(errorOnDevice(solver, m_a, 11), kTolerance);  // with no room of its own for a group of columns
   try {
     solver.compute(uploadMatrix(lowerMatrix(dense(300))));
     ADD_FAILURE() << "it fitted";
