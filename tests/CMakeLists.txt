@@ -92,17 +92,17 @@ foreach(case IN LISTS package_cases)
     ${CMAKE_CUDA_COMPILER} ${CMAKE_CUDA_HOST_COMPILER})
 endforeach()
 
-# The code in the manual must compile, as C++17.
+# The code in the manual must compile, as C++17. On Thrust's host system that takes a fraction of nvcc's time.
 if(CUFACTOR_HAS_CUDA)
   file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
-  add_custom_command(OUTPUT Docs.cu DEPENDS docs/extract.py ${pages}
-    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/docs/extract.py Docs.cu ${pages})
-  add_library(docs_code OBJECT Docs.cu)
+  add_custom_command(OUTPUT Docs.cpp DEPENDS docs/extract.py ${pages}
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/docs/extract.py Docs.cpp ${pages})
+  add_library(docs_code OBJECT Docs.cpp)
   target_include_directories(docs_code PRIVATE .)
-  target_link_libraries(docs_code PRIVATE cufactor::cufactor)
-  target_compile_definitions(docs_code PRIVATE EIGEN_NO_CUDA)
-  target_compile_options(docs_code PRIVATE -w -Xcompiler=-O0)
-  set_target_properties(docs_code PROPERTIES CUDA_STANDARD 17)
+  target_link_libraries(docs_code PRIVATE cufactor::cufactor CUDA::toolkit)
+  target_compile_definitions(docs_code PRIVATE THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP)
+  target_compile_options(docs_code PRIVATE -O0 -w)
+  set_target_properties(docs_code PROPERTIES CXX_STANDARD 17)
 endif()
 
 # Another project's code, with our solver as its template argument.

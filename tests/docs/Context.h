@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cufactor/SupernodalLLT.h>
+#include <device_launch_parameters.h>
 #include <thrust/device_vector.h>
 
 #include <Eigen/Cholesky>
