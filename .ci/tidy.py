@@ -19,9 +19,8 @@ def flags_of(command: str) -> list[str]:
     flags = ["-xc++", "-std=c++23", *(word for word in words if word.startswith(("-I", "-D", "-isystem")))]
     # Leaves out the bodies of CUDA's half-precision functions, on which clang-tidy spends some 20 s a source.
     flags += ["-D__CUDA_FP16_HPP__", "-D__CUDA_BF16_HPP__"]
-    # CGAL 5.5 has faults in templates that it never instantiates.
-    if "-DCGAL_USE_GMPXX=1" in flags:
-        flags += ["-fdelayed-template-parsing", "-Wno-delayed-template-parsing-in-cxx20"]
+    # Leaves out templates that are never instantiated: they take a fifth of the time, and CGAL 5.5's have faults.
+    flags += ["-fdelayed-template-parsing", "-Wno-delayed-template-parsing-in-cxx20"]
     if Path(words[0]).name == "nvcc":
         headers = Path(shutil.which(words[0]) or words[0]).resolve().parent.parent / "include"
         flags += [f"-isystem{headers}", f"-isystem{headers}/cccl", "-includecuda_runtime.h"]

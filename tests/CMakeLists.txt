@@ -25,6 +25,7 @@ target_link_libraries(core_tests PUBLIC OpenMP::OpenMP_CXX)
 target_compile_definitions(core_tests PRIVATE CUFACTOR_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 file(GLOB drop_in_sources CONFIGURE_DEPENDS drop_in/*.cpp)
 cufactor_add_test_objects(drop_in_tests ${drop_in_sources})
+target_compile_options(drop_in_tests PRIVATE -Og)
 file(GLOB gpu_sources CONFIGURE_DEPENDS cuda/*.cpp)
 cufactor_add_test_objects(gpu_tests ${gpu_sources})
 

@@ -26,6 +26,7 @@ build address '-fsanitize=address,undefined -fno-sanitize-recover=all' \
 setarch -R "$root/build-address/tests/host-only" --gtest_brief=1 --gtest_filter='-Gpu*:*LongSums*'
 
 build thread "-fsanitize=thread -iquote $here"
-# The tests that are left out start threads through TBB or OpenMP themselves. The sanitizers need fixed addresses.
+# The tests that are left out start threads through TBB or OpenMP themselves, or take long on what others cover. The
+# sanitizers need fixed addresses.
 OMP_THREAD_LIMIT=1 OPENBLAS_NUM_THREADS=1 setarch -R "$root/build-thread/tests/host-only" --gtest_brief=1 \
-  --gtest_filter='-Gpu*:*OpenMp*:*Cancelled*:*FitsNowhere*:*LongSums*:*Storage.*Damage*'
+  --gtest_filter='-Gpu*:*OpenMp*:*Cancelled*:*FitsNowhere*:*LongSums*:*Storage.*Damage*:*Shapes.*:*AlwaysGivesAPermutation*'
