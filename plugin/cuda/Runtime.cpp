@@ -22,6 +22,12 @@ void check(cudaError_t status, const char* action) {
   if (failed(status)) throw Error(std::string("CUDA failed to ") + action + ": " + cudaGetErrorString(status));
 }
 
+/// Returns false if memory ran out.
+bool allocated(cudaError_t status, const char* action) {
+  if (failed(status) && status != cudaErrorMemoryAllocation) check(status, action);
+  return status == cudaSuccess;
+}
+
 int attribute(cudaDeviceAttr which) {
   int value = 0;
   check(cudaDeviceGetAttribute(&value, which, currentDevice()), "describe the device");
@@ -67,10 +73,7 @@ DeviceLimits limits() {
 
 void* allocate(std::size_t bytes) {
   void* memory = nullptr;
-  const cudaError_t status = cudaMalloc(&memory, bytes);
-  if (failed(status) && status == cudaErrorMemoryAllocation) return nullptr;
-  check(status, "allocate device memory");
-  return memory;
+  return allocated(cudaMalloc(&memory, bytes), "allocate device memory") ? memory : nullptr;
 }
 
 void release(void* memory) noexcept { cudaFree(memory); }
@@ -84,9 +87,9 @@ std::size_t freeBytes() {
 
 void* allocateMapped(std::size_t bytes) {
   void* memory = nullptr;
-  const cudaError_t status = cudaHostAlloc(&memory, bytes, cudaHostAllocMapped);
-  if (failed(status) && status == cudaErrorMemoryAllocation) throwHostOutOfMemory(bytes);
-  check(status, "allocate pinned memory");
+  if (!allocated(cudaHostAlloc(&memory, bytes, cudaHostAllocMapped), "allocate pinned memory")) {
+    throwHostOutOfMemory(bytes);
+  }
   // The driver cuts small allocations from a chunk that takes a millisecond to pin. This byte keeps it for the next.
   static void* keeper = nullptr;
   [[maybe_unused]] static const cudaError_t kept = cudaHostAlloc(&keeper, 1, cudaHostAllocMapped);

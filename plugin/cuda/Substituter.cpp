@@ -94,7 +94,7 @@ void Substituter::launch(const SolveView& pass, const Room& room) {
   SolveArguments arguments = m_arguments;
   arguments.rows = m_factor.index.rows;
   arguments.factor = m_factor.values;
-  if (grouped) arguments.mailboxes = room.mailboxes;
+  if (grouped) arguments.mailboxes = room.mailboxes;  // a lone last column has its own, which are narrower
   arguments.columns = static_cast<int>(pass.cols);
   arguments.groups = divideUp(arguments.columns, width);
   arguments.choresPerGroup = divideUp(arguments.size, static_cast<int>(kSolveChoreBytes / (width * m_scalarBytes)));

@@ -26,7 +26,9 @@ class DenseFront {
   /// Turns the panel into columns of L, and sets the update to minus their product. Returns how many pivots were good.
   int eliminate() const {
     const bool tiny = std::int64_t{m_front.pivots} * m_front.height() * m_front.height() <= kLoopWork;
-    return tiny ? eliminateByLoops() : eliminateByTiles();
+    const int good = tiny ? factorByLoops() : factorByTiles();
+    if (good == m_front.pivots && m_update.data != nullptr) tiny ? updateByLoops() : updateByTiles();
+    return good;
   }
 
  private:
@@ -52,7 +54,7 @@ class DenseFront {
     for (int row = 0; row < count; ++row) target[row] -= a[row] * conjugate(a[0]);
   }
 
-  int eliminateByLoops() const {
+  int factorByLoops() const {
     for (int column = 0; column < m_front.pivots; ++column) {
       Scalar* entries = m_panel.column(column);
       subtractColumns(column, column, entries + column);
@@ -62,15 +64,17 @@ class DenseFront {
       entries[column] = root;
       for (int row = column + 1; row < m_front.height(); ++row) entries[row] *= scale;
     }
-    if (m_update.data == nullptr) return m_front.pivots;
+    return m_front.pivots;
+  }
+
+  void updateByLoops() const {
     std::fill_n(m_update.data, m_front.updateRows * m_front.updateRows, Scalar(0));
     for (int column = 0; column < m_front.updateRows; ++column) {
       subtractColumns(m_front.pivots + column, m_front.pivots, &m_update(column, column));
     }
-    return m_front.pivots;
   }
 
-  int eliminateByTiles() const {
+  int factorByTiles() const {
     for (int first = 0; first < m_front.pivots; first += kPanelWidth) {
       const int width = std::min(kPanelWidth, m_front.pivots - first);
       const int next = first + width;
@@ -88,10 +92,12 @@ class DenseFront {
       });
       subtractTrapezoid(below, m_front.pivots - next, width, m_panel.from(next, first), 1, m_panel.from(next, next));
     }
-    if (m_update.data == nullptr) return m_front.pivots;
+    return m_front.pivots;
+  }
+
+  void updateByTiles() const {
     subtractTrapezoid(m_front.updateRows, m_front.updateRows, m_front.pivots, m_panel.from(m_front.pivots, 0), 0,
                       m_update);
-    return m_front.pivots;
   }
 
   /// The lower part of the first `cols` columns of c = keep c - a aᴴ.

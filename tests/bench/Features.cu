@@ -25,6 +25,9 @@ void measureFeatures(const std::string& name) {
 
   Solver solver(a);
   report("factorize", [&] { solver.factorize(a); });
+  solver.setProgressCallback([](const cufactor::Progress& /*progress*/) { return true; });
+  report("factorize with a progress callback", [&] { solver.factorize(a); });
+  solver.setProgressCallback({});
   report("solve", [&] { solver.solve(b, x); });
   report("matrixL().solve", [&] { solver.matrixL().solve(b, x); });
   report("factorize and inverseOnPattern", [&] {

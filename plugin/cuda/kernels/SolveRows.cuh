@@ -102,10 +102,7 @@ class SolveRows {
   }
   CUFACTOR_DEVICE int ownFrontRow(int row) const { return row < m_count ? frontRow(m_first + row) : -1; }
 
-  CUFACTOR_DEVICE int columnOf(int row) const {
-    return row < m_shape.pivots ? m_task.front.firstPivot + row
-                                : m_arguments.rows[m_task.front.firstRow + row - m_shape.pivots];
-  }
+  CUFACTOR_DEVICE int columnOf(int row) const { return m_task.front.rowOfFactor(row, m_arguments.rows); }
 
   /// The user's row for a pivot, and the slot for an update row.
   CUFACTOR_DEVICE int destinationOf(int local) const {

@@ -106,9 +106,19 @@ bool TriangleSvd::compute(Engine& engine, const Block& triangle, bool vectors) {
 
 /// LAPACK neglects entries of up to some tens of eps, so it works in double precision for all scalars.
 bool TriangleSvd::computeOnHost(const Block& triangle) {
+  if (realTypeOf(triangle.scalar) == ScalarType::Double) {
+    convert(m_input, triangle);
+    if (!m_lapack.svd(m_input, m_result)) return false;
+  } else if (!computeWidened(triangle)) {
+    return false;
+  }
+  if (m_result.vectors) replaceByAdjoint(m_result.v);
+  return true;
+}
+
+bool TriangleSvd::computeWidened(const Block& triangle) {
   const Index size = triangle.cols;
-  const bool real = realTypeOf(triangle.scalar) == triangle.scalar;
-  const ScalarType wide = real ? ScalarType::Double : ScalarType::ComplexDouble;
+  const ScalarType wide = triangle.scalar == ScalarType::Float ? ScalarType::Double : ScalarType::ComplexDouble;
   const auto [input, result] = splitForSvd(reserveOnHost(m_wideMatrices, wide, size, 3 * size),
                                            reserveOnHost(m_wideValues, ScalarType::Double, size, 1), m_result.vectors);
   convert(input, triangle);
@@ -117,7 +127,6 @@ bool TriangleSvd::computeOnHost(const Block& triangle) {
   if (!m_result.vectors) return true;
   convert(m_result.u, result.u);
   convert(m_result.v, result.v);
-  replaceByAdjoint(m_result.v);
   return true;
 }
 

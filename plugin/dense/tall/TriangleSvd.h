@@ -19,6 +19,7 @@ class TriangleSvd {
  private:
   void reserve(ScalarType scalar, Index size, bool vectors);
   bool computeOnHost(const Block& triangle);
+  bool computeWidened(const Block& triangle);
   bool computeOnDevice(Engine& engine, const Block& triangle);
 
   Lapack m_lapack;
