@@ -54,7 +54,8 @@ struct FrontShape {
 
   /// The front's part of L is stored by block rows: a triangle, then a rectangle. This is where a row starts.
   CUFACTOR_SHARED int factorRow(int blockRow) const {
-    return blockRow < pivotBlocks ? triangle(blockRow) : triangle(pivotBlocks) + (blockRow - pivotBlocks) * pivotBlocks;
+    const int inTriangle = lesser(blockRow, pivotBlocks);
+    return triangle(inTriangle) + (blockRow - inTriangle) * pivotBlocks;
   }
   /// Where an entry of the lower triangle lies in the front's part of L. `row` is without padding.
   CUFACTOR_SHARED std::int64_t factorEntry(int row, int column) const {

@@ -26,8 +26,13 @@ struct ActiveFront : PlacedFront {
   /// A block of the lower triangle, in L or in the update.
   CUFACTOR_DEVICE Block<T>* blockAt(int row, int column) const {
     const int corner = shape.pivotBlocks;
-    return column < corner ? factor() + (shape.factorRow(row) + column)
-                           : updateAt(updateOffset + triangle(row - corner) + column - corner);
+    const int inFactor = shape.factorRow(row);
+    const int inUpdate = triangle(row - corner) - corner;
+    return (column < corner ? factor() : updateAt(updateOffset)) + ((column < corner ? inFactor : inUpdate) + column);
+  }
+  /// How far it is from that block to the one below.
+  CUFACTOR_DEVICE int rowLength(int row, int column) const {
+    return column < shape.pivotBlocks ? lesser(row + 1, shape.pivotBlocks) : row + 1 - shape.pivotBlocks;
   }
   CUFACTOR_DEVICE int* counter(int index) const {
     return arguments.counters + (index + member * arguments.perMember.counters);

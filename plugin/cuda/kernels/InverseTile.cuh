@@ -77,21 +77,30 @@ class InverseTile : TileBase<T> {
     Fragment<T> right[kDepth][2];
   };
 
+  /// The warp's rows of the inverse go on down its columns. Each address is worked out once, and outside any branch.
   CUFACTOR_DEVICE Stage loadStage(int begin, int end) const {
+    const Lane lane = team.lane;
+    const FrontShape& shape = front.shape;
+    const int ownColumn = 2 * team.warp;
     Stage stage{};
     CUFACTOR_UNROLL
     for (int k = 0; k < kDepth; ++k) {
       const int term = end - 1 - k;
+      const bool mirrored = term > firstRow;
+      const Block<T>* left = front.blockAt(greater(firstRow, term), lesser(firstRow, term));
+      const int toNextRow = mirrored ? 1 : front.rowLength(firstRow, term);
+      const T* first = entriesOf(left) + (mirrored ? lane.mirrored() : 2 * lane.index);
+      const T* right =
+          opaque(entriesOf(m_factor + (shape.factorRow(term) + firstColumn + ownColumn)) + lane.mirrored());
       CUFACTOR_UNROLL
       for (int own = 0; own < 2; ++own) {
-        const int row = firstRow + own;
-        const int column = 2 * team.warp + own;
+        const T* x = opaque(first + own * toNextRow * kBlockEntries);
+        const T* y = opaque(x + (mirrored ? kBlockSize : 1));
         if (term >= begin && own < rows) {
-          const Block<T>& block = *front.blockAt(greater(row, term), lesser(row, term));
-          stage.left[k][own] = term <= row ? block[team.lane] : block.adjoint(team.lane);
+          stage.left[k][own] = {mirrored ? conjugated(*x) : *x, mirrored ? conjugated(*y) : *y};
         }
-        if (term >= begin && column < front.shape.blocksIn(task.tileColumn)) {
-          stage.right[k][own] = m_factor[front.shape.factorRow(term) + firstColumn + column].adjoint(team.lane);
+        if (term >= begin && ownColumn + own < shape.blocksIn(task.tileColumn)) {
+          stage.right[k][own] = adjointAt(right + own * kBlockEntries);
         }
       }
     }
@@ -126,20 +135,35 @@ class InverseTile : TileBase<T> {
 
   /// The child's diagonal blocks get both triangles.
   CUFACTOR_DEVICE void handDown(const ChildInTile<T>& child) const {
+    T* entries[kWarpRows];
+    CUFACTOR_UNROLL
+    for (int row = 0; row < kWarpRows; ++row) entries[row] = child.entriesOfRow(child.rows[row]);
     CUFACTOR_UNROLL
     for (int column = 0; column < kTileBlocks; ++column) {
       const Fragment<unsigned> offsets = child.offsetsIn(column, team.lane);
-      CUFACTOR_UNROLL
-      for (int k = 0; k < 2 * kWarpRows; ++k) {
-        const int row = child.rows[k / 2];
-        const unsigned offset = k % 2 == 0 ? offsets.x : offsets.y;
-        const T value = k % 2 == 0 ? sums[column][k / 2].x : sums[column][k / 2].y;
-        if (!child.has(k / 2, offset)) continue;
-        child.entriesOfRow(row)[offset] = value;
-        const auto place = static_cast<int>(offset / kBlockEntries * kBlockSize + offset % kBlockSize);
-        if (place < row && place >> 3 == row >> 3)
-          child.entriesOfRow(place)[entryColumnOffset(row)] = conjugated(value);
-      }
+      const auto forEachEntry = [&](const auto& visit) {
+        CUFACTOR_UNROLL
+        for (int row = 0; row < kWarpRows; ++row) {
+          visit(row, offsets.x, sums[column][row].x);
+          visit(row, offsets.y, sums[column][row].y);
+        }
+      };
+      bool onDiagonal = false;
+      const auto isInDiagonalBlock = [&](int row, unsigned offset) {
+        return static_cast<int>(offset / kBlockEntries) == child.rows[row] >> 3;
+      };
+      forEachEntry([&](int row, unsigned offset, T value) {
+        if (child.has(row, offset)) entries[row][offset] = value;
+        onDiagonal |= isInDiagonalBlock(row, offset);
+      });
+      if (!onDiagonal) continue;
+      forEachEntry([&](int row, unsigned offset, T value) {
+        const int inBlock = child.rows[row] % kBlockSize;
+        const auto place = static_cast<int>(offset % kBlockSize);
+        if (isInDiagonalBlock(row, offset) && place < inBlock) {
+          (entries[row] + offset)[(place - inBlock) * (kBlockSize - 1)] = conjugated(value);
+        }
+      });
     }
   }
 
