@@ -32,6 +32,44 @@ Array<int> placesIn(const std::vector<std::int64_t>& list, int size, const std::
   return places;
 }
 
+/// The trees of minimum degree and of the dissection. Each is made once, and only if it is needed.
+class Candidates {
+ public:
+  Candidates(const Pattern& pattern, const ProgressCallback* progress)
+      : m_matrix(compressedGraph(pattern)), m_progress(progress) {}
+
+  EliminationTree& bestForHost() {
+    if (!cost::dissectionPaysOnHost(m_matrix.graph, minimumDegree())) return minimumDegree();
+    return cost::hostSeconds(dissected(), 1) < cost::hostSeconds(minimumDegree(), 1) ? dissected() : minimumDegree();
+  }
+
+  EliminationTree& bestForGpu() {
+    EliminationTree& tree = dissected();
+    return !m_meshLike && cost::gpuSeconds(minimumDegree()) < cost::gpuSeconds(tree) ? minimumDegree() : tree;
+  }
+
+ private:
+  EliminationTree& minimumDegree() {
+    if (!m_minimumDegree) m_minimumDegree = eliminationTree(m_matrix, minimumDegreeOrder(m_matrix.graph));
+    return *m_minimumDegree;
+  }
+
+  EliminationTree& dissected() {
+    if (!m_dissected) {
+      const Dissection dissection = dissect(m_matrix.graph, m_progress);
+      m_meshLike = dissection.meshLike;
+      m_dissected = eliminationTree(m_matrix, dissection.order);
+    }
+    return *m_dissected;
+  }
+
+  MatrixGraph m_matrix;
+  const ProgressCallback* m_progress;
+  std::optional<EliminationTree> m_minimumDegree;
+  std::optional<EliminationTree> m_dissected;
+  bool m_meshLike = true;
+};
+
 class Chooser {
  public:
   Chooser(const Pattern& pattern, const Options& options, const Request& request, const ProgressCallback* progress)
@@ -90,29 +128,14 @@ class Chooser {
     if (fillFree && ((hostFirst && backendFor(*fillFree) == Backend::Host) || cost::isChainShort(*fillFree))) {
       return withBackend(std::move(*fillFree));
     }
-    const MatrixGraph matrix = compressedGraph(m_pattern);
+    Candidates candidates(m_pattern, m_progress);
     if (hostFirst) {
-      Choice choice = withBackend(treeForHost(matrix));
-      if (choice.backend == Backend::Host) return choice;
+      EliminationTree& tree = candidates.bestForHost();
+      if (backendFor(tree) == Backend::Host) return {std::move(tree), Backend::Host};
     }
-    Choice choice = withBackend(treeForGpu(matrix));
+    Choice choice = withBackend(std::move(candidates.bestForGpu()));
     if (fillFree && choice.backend == Backend::Host) choice.tree = std::move(*fillFree);
     return choice;
-  }
-
-  EliminationTree treeForHost(const MatrixGraph& matrix) const {
-    EliminationTree tree = eliminationTree(matrix, minimumDegreeOrder(matrix.graph));
-    if (!cost::dissectionPaysOnHost(matrix.graph, tree)) return tree;
-    EliminationTree dissected = eliminationTree(matrix, dissect(matrix.graph, m_progress).order);
-    return cost::hostSeconds(dissected, 1) < cost::hostSeconds(tree, 1) ? std::move(dissected) : std::move(tree);
-  }
-
-  EliminationTree treeForGpu(const MatrixGraph& matrix) const {
-    const Dissection dissection = dissect(matrix.graph, m_progress);
-    EliminationTree tree = eliminationTree(matrix, dissection.order);
-    if (dissection.meshLike) return tree;
-    EliminationTree other = eliminationTree(matrix, minimumDegreeOrder(matrix.graph));
-    return cost::gpuSeconds(other) < cost::gpuSeconds(tree) ? std::move(other) : std::move(tree);
   }
 
   bool gpuGains(const EliminationTree& tree) const {
