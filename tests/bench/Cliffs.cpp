@@ -1,5 +1,5 @@
-// Times the one-line swap on shapes that break solvers, at two sizes, beside CHOLMOD and Eigen's SimplicialLLT.
-// The arguments name the cases; without any, all run.
+// Times the one-line swap on shapes that break solvers, at two sizes; or CHOLMOD and Eigen's SimplicialLLT after
+// --cholmod. The arguments name the cases; without any, all run.
 #include <cufactor/SupernodalLLT.h>
 
 #include <Eigen/CholmodSupport>
@@ -90,15 +90,15 @@ Eigen::Array3d timeSolver(const Case& item, const Sparse& a) {
   return times;
 }
 
-void timeCase(const Case& item, int size) {
+void timeCase(const Case& item, int size, bool peers) {
   using Natural = Eigen::SimplicialLLT<Sparse, Eigen::Lower, Eigen::NaturalOrdering<int>>;
   const Sparse a = test::lowerMatrix(item.shape(size));
-  const std::array<Eigen::Array3d, 3> times = {
-      timeSolver<Ours>(item, a), timeSolver<Cholmod>(item, a),
-      item.natural ? timeSolver<Natural>(item, a) : timeSolver<Eigen::SimplicialLLT<Sparse>>(item, a)};
-  std::printf("%s\t%td", item.name.c_str(), a.rows());
-  for (const Eigen::Array3d& time : times) std::printf("\t%.2f\t%.2f\t%.2f", time[0], time[1], time[2]);
-  std::printf("\n");
+  const auto report = [&](const char* label, const Eigen::Array3d& times) {
+    std::printf("%s\t%s\t%td\t%.2f\t%.2f\t%.2f\n", label, item.name.c_str(), a.rows(), times[0], times[1], times[2]);
+  };
+  if (!peers) return report("cufactor", timeSolver<Ours>(item, a));
+  report("cholmod", timeSolver<Cholmod>(item, a));
+  report("simplicial", item.natural ? timeSolver<Natural>(item, a) : timeSolver<Eigen::SimplicialLLT<Sparse>>(item, a));
 }
 
 }  // namespace
@@ -107,12 +107,12 @@ void timeCase(const Case& item, int size) {
 int main(int argc, char** argv) {
   using namespace bench;
   return runDriver(argc, argv, [](const Settings& settings) {
-    timeSolver<Ours>({}, problem(kWarmUp));
+    (settings.cholmod ? timeSolver<Cholmod> : timeSolver<Ours>)({}, problem(kWarmUp));
     for (const Case& item : cases()) {
       const auto& names = settings.problems;
       if (!names.empty() && !std::ranges::contains(names, item.name)) continue;
-      timeCase(item, item.size);
-      timeCase(item, 10 * item.size);
+      timeCase(item, item.size, settings.cholmod);
+      timeCase(item, 10 * item.size, settings.cholmod);
     }
   });
 }
