@@ -137,13 +137,15 @@ bool SolutionRefiner::solve(const Executor& single, const SolveView& operands) {
   const auto columns = static_cast<int>(operands.cols);
   const std::int64_t items = operands.rows * columns;
   const std::int64_t scalarBytes = 8 * m_step.parts;
-  const auto forEachColumn = [&](const auto& copy) {
-    for (int column = 0; column < columns; ++column) {
-      copy(columnsOf(operands, column, 1, scalarBytes), column * operands.rows * m_step.parts);
+  // Each copy waits for the device, so columns without gaps go in one.
+  const auto forEachRun = [&](std::int64_t stride, const auto& copy) {
+    const int width = stride == operands.rows ? columns : 1;
+    for (int column = 0; column < columns; column += width) {
+      copy(columnsOf(operands, column, width, scalarBytes), column * operands.rows * m_step.parts);
     }
   };
-  forEachColumn([&](const SolveView& user, std::int64_t first) {
-    m_workspace->copy(const_cast<double*>(m_step.b) + first, user.b, user.rows * scalarBytes,
+  forEachRun(operands.bStride, [&](const SolveView& user, std::int64_t first) {
+    m_workspace->copy(const_cast<double*>(m_step.b) + first, user.b, user.rows * user.cols * scalarBytes,
                       user.onDevice ? user.b : nullptr);
   });
   double error = measure(RefinementStep::kStart, columns);
@@ -155,8 +157,8 @@ bool SolutionRefiner::solve(const Executor& single, const SolveView& operands) {
     before = std::exchange(error, measure(RefinementStep::kResidual, columns));
   }
   if (!(error <= 2 * kEpsilon)) return false;  // the residual's own rounding may keep it above half of epsilon
-  forEachColumn([&](const SolveView& user, std::int64_t first) {
-    m_workspace->copy(user.x, m_step.x + first, user.rows * scalarBytes, user.onDevice ? user.x : nullptr);
+  forEachRun(operands.xStride, [&](const SolveView& user, std::int64_t first) {
+    m_workspace->copy(user.x, m_step.x + first, user.rows * user.cols * scalarBytes, user.onDevice ? user.x : nullptr);
   });
   return true;
 }

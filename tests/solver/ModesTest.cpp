@@ -85,6 +85,17 @@ TEST_P(Mixed, ReachesDoubleAccuracyAtAnyScale) {
   }
 }
 
+TEST_P(Mixed, TakesColumnsWithGapsBetweenThem) {
+  const Matrix a = lowerMatrix(mesh());
+  const Eigen::MatrixXd b = randomDense<double>(a.rows() + 3, 3);
+  Eigen::MatrixXd x = Eigen::MatrixXd::Zero(a.rows() + 5, 3);
+  Solver solver(mixed());
+  x.topRows(a.rows()) = solver.compute(a).solve(b.topRows(a.rows()));
+  EXPECT_EQ(x.topRows(a.rows()), Eigen::MatrixXd(solver.solve(Eigen::MatrixXd(b.topRows(a.rows())))));
+  EXPECT_TRUE(x.bottomRows(5).isZero(0));
+  EXPECT_TRUE(solver.stats().singlePrecision);
+}
+
 TEST_P(Mixed, FallsBackWhereSinglePrecisionCannotTell) {
   Solver solver(mixed());
   for (const double shift : {1e-12, -1e-12, 1e-9, -1e-9, 1.0}) {
