@@ -65,47 +65,65 @@ class TileProduct : public TileBase<T> {
  private:
   CUFACTOR_DEVICE int blockOf(int tile) const { return lesser(tile * kTileBlocks, shape().pivotBlocks); }
 
-  /// Each warp fetches its own rows, and two of the columns' rows unless those are the same.
-  static constexpr int kFetched = kWarpRows + 2;
+  /// Each warp fetches its own rows, and as many of the columns' rows unless those are the same.
+  static constexpr int kFetched = 2 * kWarpRows;
 
   /// Where such a row starts in L, or -1.
   CUFACTOR_DEVICE int sourceOf(int k) const {
-    const int column = 2 * team.warp + k - kWarpRows;
+    const int column = rowInTile() + k - kWarpRows;
     const bool exists = k < kWarpRows ? k < rows : !isDiagonal() && column < shape().blocksIn(task.tileColumn);
     return exists ? shape().factorRow(k < kWarpRows ? firstRow + k : firstColumn + column) : -1;
   }
   CUFACTOR_DEVICE Block<T>* targetOf(int k, int stage) const {
-    return stagedRow(stage, k < kWarpRows ? rowInTile() + k : kTileBlocks + 2 * team.warp + k - kWarpRows);
+    return stagedRow(stage, rowInTile()) + (k / kWarpRows * kTileBlocks + k % kWarpRows) * kDepth;
   }
   CUFACTOR_DEVICE Block<T>* stagedRow(int stage, int row) const { return shared + stage * kStageBlocks + row * kDepth; }
 
-  CUFACTOR_DEVICE void subtractColumns(int begin, int end) {
-    int sources[kFetched];
-    CUFACTOR_UNROLL
-    for (int k = 0; k < kFetched; ++k) sources[k] = sourceOf(k);
-    const auto startStage = [&](int first, int stage) {
-      const int bytes = (end - first) * static_cast<int>(sizeof(Block<T>));
-      CUFACTOR_UNROLL
-      for (int k = 0; k < kFetched; ++k) {
-        char* to = reinterpret_cast<char*>(targetOf(k, stage));
-        const char* from = reinterpret_cast<const char*>(front.factor() + (sources[k] + first));
-        CUFACTOR_UNROLL
-        for (int half = 0; half < 2; ++half) {
-          const int offset = (half * kWarpSize + team.lane.index) * kCopyBytes;
-          if (sources[k] >= 0 && offset < bytes) startCopy(to + offset, from + offset);
-        }
-      }
-      closeCopyGroup();
-    };
+  /// A lane's place in the rows that its warp fetches. It only moves on from stage to stage.
+  struct Feed {
+    const char* sources[kFetched];
+    bool exists[kFetched];
+    int bytesLeft;
+  };
 
+  CUFACTOR_DEVICE Feed openFeed(int begin, int end) const {
+    const int own = team.lane.index * kCopyBytes;
+    Feed feed{{}, {}, (end - begin) * static_cast<int>(sizeof(Block<T>)) - own};
     CUFACTOR_UNROLL
-    for (int stage = 0; stage < kStages - 1; ++stage) startStage(begin + stage * kDepth, stage);
+    for (int k = 0; k < kFetched; ++k) {
+      feed.sources[k] = opaque(reinterpret_cast<const char*>(front.factor() + (sourceOf(k) + begin)) + own);
+      feed.exists[k] = sourceOf(k) >= 0;
+    }
+    return feed;
+  }
+
+  CUFACTOR_DEVICE void startStage(Feed& feed, int stage) const {
+    constexpr int kRowBytes = kDepth * sizeof(Block<T>);
+    CUFACTOR_UNROLL
+    for (int k = 0; k < kFetched; ++k) {
+      char* to = reinterpret_cast<char*>(targetOf(k, stage)) + team.lane.index * kCopyBytes;
+      CUFACTOR_UNROLL
+      for (int offset = 0; offset < kRowBytes; offset += kWarpSize * kCopyBytes) {
+        if (feed.exists[k] && offset < feed.bytesLeft) startCopy(to + offset, feed.sources[k] + offset);
+      }
+    }
+    closeCopyGroup();
+    CUFACTOR_UNROLL
+    for (const char*& source : feed.sources) source = opaque(source + kRowBytes);
+    feed.bytesLeft -= kRowBytes;
+  }
+
+  CUFACTOR_DEVICE void subtractColumns(int begin, int end) {
+    Feed feed = openFeed(begin, end);
+    CUFACTOR_UNROLL
+    for (int stage = 0; stage < kStages - 1; ++stage) startStage(feed, stage);
+    unsigned stage = 0;
     CUFACTOR_NO_UNROLL
-    for (int first = begin, stage = 0; first < end; first += kDepth, stage = (stage + 1) % kStages) {
+    for (int depth = end - begin; depth > 0; depth -= kDepth, stage = (stage + 1) % kStages) {
       awaitCopies<kStages - 2>();
       syncBlock();
-      startStage(first + (kStages - 1) * kDepth, (stage + kStages - 1) % kStages);
-      subtractStage(stage, end - first);
+      startStage(feed, (stage + kStages - 1) % kStages);
+      subtractStage(stage, depth);
     }
   }
 
