@@ -17,10 +17,11 @@ class DeviceWorkspace final : public Workspace {
     return m_slots[slot].get();
   }
 
-  void copy(void* to, const void* from, std::size_t bytes, const void* userMemory) override {
+  void copyColumns(void* to, std::size_t toPitch, const void* from, std::size_t fromPitch, std::size_t bytes,
+                   int columns, const void* userMemory) override {
     const Scope scope(m_context.device(), kPhase);
     if (userMemory != nullptr && bytes > 0) requireDeviceMemory(userMemory, "a device operand");
-    runtime::copy(to, from, bytes, m_context.stream());
+    runtime::copyStrided(to, toPitch, from, fromPitch, bytes, columns, m_context.stream());
     runtime::synchronize(m_context.stream());
   }
 

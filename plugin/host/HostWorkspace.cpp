@@ -1,5 +1,5 @@
+#include <algorithm>
 #include <array>
-#include <cstring>
 
 #include "host/HostExecutor.h"
 
@@ -13,8 +13,12 @@ class HostWorkspace final : public Workspace {
     return m_slots[slot].data();
   }
 
-  void copy(void* to, const void* from, std::size_t bytes, const void* /*userMemory*/) override {
-    if (bytes > 0) std::memcpy(to, from, bytes);
+  void copyColumns(void* to, std::size_t toPitch, const void* from, std::size_t fromPitch, std::size_t bytes,
+                   int columns, const void* /*userMemory*/) override {
+    for (int column = 0; column < columns; ++column) {
+      std::copy_n(static_cast<const char*>(from) + column * fromPitch, bytes,
+                  static_cast<char*>(to) + column * toPitch);
+    }
   }
 
   void run(const RefinementStep& step) override {

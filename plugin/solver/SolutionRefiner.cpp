@@ -64,7 +64,7 @@ void SolutionRefiner::bind(const Pattern& pattern) {
   m_step.roundedValues = carver.take<float>(m_valueReals);
   const auto place = [&](const Array<int>& array) {
     int* copy = carver.take<int>(array.size());
-    m_workspace->copy(copy, array.data(), array.size() * sizeof(int), nullptr);
+    m_workspace->copy(copy, array.data(), array.size() * sizeof(int));
     return copy;
   };
   m_step.offsets = place(offsets);
@@ -107,9 +107,9 @@ void SolutionRefiner::run(RefinementStep::Kind kind, std::int64_t items) {
 
 double SolutionRefiner::measure(RefinementStep::Kind kind, int columns) {
   Array<ColumnNorms> norms(columns, ColumnNorms{});
-  m_workspace->copy(m_step.norms, norms.data(), columns * sizeof(ColumnNorms), nullptr);
+  m_workspace->copy(m_step.norms, norms.data(), columns * sizeof(ColumnNorms));
   run(kind, std::int64_t{m_step.size} * columns);
-  m_workspace->copy(norms.data(), m_step.norms, columns * sizeof(ColumnNorms), nullptr);
+  m_workspace->copy(norms.data(), m_step.norms, columns * sizeof(ColumnNorms));
   if (kind == RefinementStep::kMeasureMatrix) m_matrixNorm = fromNorm(norms[0].b);
   int worst = 0;
   for (const ColumnNorms& own : norms) {
@@ -137,17 +137,9 @@ bool SolutionRefiner::solve(const Executor& single, const SolveView& operands) {
   const auto columns = static_cast<int>(operands.cols);
   const std::int64_t items = operands.rows * columns;
   const std::int64_t scalarBytes = 8 * m_step.parts;
-  // Each copy waits for the device, so columns without gaps go in one.
-  const auto forEachRun = [&](std::int64_t stride, const auto& copy) {
-    const int width = stride == operands.rows ? columns : 1;
-    for (int column = 0; column < columns; column += width) {
-      copy(columnsOf(operands, column, width, scalarBytes), column * operands.rows * m_step.parts);
-    }
-  };
-  forEachRun(operands.bStride, [&](const SolveView& user, std::int64_t first) {
-    m_workspace->copy(const_cast<double*>(m_step.b) + first, user.b, user.rows * user.cols * scalarBytes,
-                      user.onDevice ? user.b : nullptr);
-  });
+  const std::int64_t columnBytes = operands.rows * scalarBytes;
+  m_workspace->copyColumns(const_cast<double*>(m_step.b), columnBytes, operands.b, operands.bStride * scalarBytes,
+                           columnBytes, columns, operands.onDevice ? operands.b : nullptr);
   double error = measure(RefinementStep::kStart, columns);
   for (double before = INFINITY; error > kEpsilon / 2 && kLeastGain * error < before;) {
     run(RefinementStep::kRoundResidual, items);
@@ -157,9 +149,8 @@ bool SolutionRefiner::solve(const Executor& single, const SolveView& operands) {
     before = std::exchange(error, measure(RefinementStep::kResidual, columns));
   }
   if (!(error <= 2 * kEpsilon)) return false;  // the residual's own rounding may keep it above half of epsilon
-  forEachRun(operands.xStride, [&](const SolveView& user, std::int64_t first) {
-    m_workspace->copy(user.x, m_step.x + first, user.rows * user.cols * scalarBytes, user.onDevice ? user.x : nullptr);
-  });
+  m_workspace->copyColumns(operands.x, operands.xStride * scalarBytes, m_step.x, columnBytes, columnBytes, columns,
+                           operands.onDevice ? operands.x : nullptr);
   return true;
 }
 
