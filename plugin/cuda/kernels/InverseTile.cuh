@@ -77,7 +77,8 @@ class InverseTile : TileBase<T> {
     Fragment<T> right[kDepth][2];
   };
 
-  /// The warp's rows of the inverse go on down its columns. Each address is worked out once, and outside any branch.
+  /// The warp's rows of the inverse go on down its columns, read as adjoints. For its second row that includes the
+  /// diagonal block, which is self-adjoint up to rounding. Each address is worked out once, and outside any branch.
   CUFACTOR_DEVICE Stage loadStage(int begin, int end) const {
     const Lane lane = team.lane;
     const FrontShape& shape = front.shape;
@@ -135,9 +136,6 @@ class InverseTile : TileBase<T> {
 
   /// The child's diagonal blocks get both triangles.
   CUFACTOR_DEVICE void handDown(const ChildInTile<T>& child) const {
-    T* entries[kWarpRows];
-    CUFACTOR_UNROLL
-    for (int row = 0; row < kWarpRows; ++row) entries[row] = child.entriesOfRow(child.rows[row]);
     CUFACTOR_UNROLL
     for (int column = 0; column < kTileBlocks; ++column) {
       const Fragment<unsigned> offsets = child.offsetsIn(column, team.lane);
@@ -153,7 +151,7 @@ class InverseTile : TileBase<T> {
         return static_cast<int>(offset / kBlockEntries) == child.rows[row] >> 3;
       };
       forEachEntry([&](int row, unsigned offset, T value) {
-        if (child.has(row, offset)) entries[row][offset] = value;
+        if (child.has(row, offset)) child.entries[row][offset] = value;
         onDiagonal |= isInDiagonalBlock(row, offset);
       });
       if (!onDiagonal) continue;
@@ -161,7 +159,7 @@ class InverseTile : TileBase<T> {
         const int inBlock = child.rows[row] % kBlockSize;
         const auto place = static_cast<int>(offset % kBlockSize);
         if (isInDiagonalBlock(row, offset) && place < inBlock) {
-          (entries[row] + offset)[(place - inBlock) * (kBlockSize - 1)] = conjugated(value);
+          (child.entries[row] + offset)[(place - inBlock) * (kBlockSize - 1)] = conjugated(value);
         }
       });
     }

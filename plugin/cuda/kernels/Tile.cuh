@@ -79,9 +79,6 @@ class Tile : TileProduct<T> {
   /// Each lane fetches the entries that it holds, so the children need no barrier between them.
   CUFACTOR_DEVICE void addChild(const ChildInTile<T>& child) {
     constexpr int kBatch = sizeof(T) > 8 ? 2 : 4;  // block columns whose loads are in flight together
-    const T* entries[kWarpRows];
-    CUFACTOR_UNROLL
-    for (int row = 0; row < kWarpRows; ++row) entries[row] = child.entriesOfRow(child.rows[row]);
     CUFACTOR_UNROLL
     for (int batch = 0; batch < kTileBlocks; batch += kBatch) {
       Fragment<T> values[kBatch][kWarpRows];
@@ -90,8 +87,8 @@ class Tile : TileProduct<T> {
         const Fragment<unsigned> places = child.offsetsIn(batch + k, team.lane);
         CUFACTOR_UNROLL
         for (int row = 0; row < kWarpRows; ++row) {
-          values[k][row] = {child.has(row, places.x) ? entries[row][places.x] : T{},
-                            child.has(row, places.y) ? entries[row][places.y] : T{}};
+          values[k][row] = {child.has(row, places.x) ? child.entries[row][places.x] : T{},
+                            child.has(row, places.y) ? child.entries[row][places.y] : T{}};
         }
       }
       CUFACTOR_UNROLL

@@ -11,8 +11,8 @@ constexpr int kWarpRows = kTileBlocks / kFactorWarps;
 /// A lane's view of one child's update.
 template <class T>
 struct ChildInTile {
-  int rows[kWarpRows];  ///< The child's row for the lane's row of each block, or -1.
-  Block<T>* update;
+  int rows[kWarpRows];    ///< The child's row for the lane's row of each block, or -1.
+  T* entries[kWarpRows];  ///< Where each of those rows starts in the update.
   /// The entryColumnOffset of the child's columns for the tile's columns 2l and 2l + 1 in lane l; negative for none.
   Fragment<int> offsets;
 
@@ -29,9 +29,6 @@ struct ChildInTile {
 
   CUFACTOR_DEVICE bool has(int row, unsigned offset) const {
     return offset < static_cast<unsigned>(greater(entryColumnOffset(rows[row]) + 1, 0));
-  }
-  CUFACTOR_DEVICE T* entriesOfRow(int childRow) const {
-    return opaque(entriesOf(update + triangle(childRow >> 3)) + (childRow & 7) * kBlockSize);
   }
 };
 
@@ -110,7 +107,8 @@ struct TileBase {
       if (first > 0) spans = loadSpans(first);
       for (unsigned left = ballot(spans.rows != 0 && spans.columns.rows != 0); left != 0; left &= left - 1) {
         const int holder = lowestBit(left);
-        ChildInTile<T> child{{}, front.updateAt(shuffle(spans.columns.updateOffset, holder)), {}};
+        ChildInTile<T> child{};
+        Block<T>* update = front.updateAt(shuffle(spans.columns.updateOffset, holder));
         const std::uint64_t columnBits = shuffle(spans.columns.rows, holder);
         const int childColumn = shuffle(spans.columns.firstRow, holder);
         child.offsets = {entryColumnOffset(child.indexOf(columnBits, childColumn, 2 * team.lane.index)),
@@ -119,7 +117,9 @@ struct TileBase {
         const int childRow = shuffle(spans.firstRow, holder);
         CUFACTOR_UNROLL
         for (int row = 0; row < kWarpRows; ++row) {
-          child.rows[row] = child.indexOf(rowBits, childRow, row * kBlockSize + team.lane.row());
+          const int own = child.indexOf(rowBits, childRow, row * kBlockSize + team.lane.row());
+          child.rows[row] = own;
+          child.entries[row] = opaque(entriesOf(update + triangle(own >> 3)) + (own & 7) * kBlockSize);
         }
         visit(child);
       }
