@@ -24,8 +24,8 @@ void check(cudaError_t status, const char* action) {
 
 /// Returns false if memory ran out.
 bool allocated(cudaError_t status, const char* action) {
-  if (failed(status) && status != cudaErrorMemoryAllocation) check(status, action);
-  return status == cudaSuccess;
+  if (status != cudaErrorMemoryAllocation) check(status, action);
+  return !failed(status);
 }
 
 int attribute(cudaDeviceAttr which) {

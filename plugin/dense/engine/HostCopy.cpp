@@ -7,7 +7,6 @@
 #include "support/Parallel.h"
 
 namespace cufactor::dense {
-namespace {
 
 void copyPiece(const Block& to, const Block& from) {
   if (from.step == 1 && from.stride == from.rows && to.stride == to.rows) {
@@ -27,8 +26,6 @@ void copyPiece(const Block& to, const Block& from) {
     }
   });
 }
-
-}  // namespace
 
 Pieces::Pieces(const Block& source, std::size_t bytes) {
   constexpr Index kLeastRows = 32;  // of a piece that is transposed, so that it writes whole cache lines

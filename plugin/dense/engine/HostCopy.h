@@ -8,6 +8,9 @@
 
 namespace cufactor::dense {
 
+/// On the calling thread. Only `from` may have a step.
+void copyPiece(const Block& to, const Block& from);
+
 /// Cuts blocks of one shape into pieces of a bounded size, along the direction in which `source` lies in memory.
 class Pieces {
  public:

@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "dense/Tuning.h"
+#include "dense/engine/HostCopy.h"
 
 namespace cufactor::dense {
 namespace {
@@ -38,9 +39,7 @@ void convert(const Block& to, const Block& from) {
   for (Index col = 0; col < to.cols; ++col) {
     void* target = columnsOf(to, col, 1).data;
     const void* source = columnsOf(from, col, 1).data;
-    if (to.scalar == from.scalar) {
-      std::memcpy(target, source, to.rows * bytesOf(to.scalar));
-    } else if (realTypeOf(to.scalar) == ScalarType::Double) {
+    if (realTypeOf(to.scalar) == ScalarType::Double) {
       std::copy_n(static_cast<const float*>(source), reals, static_cast<double*>(target));
     } else {
       std::copy_n(static_cast<const double*>(source), reals, static_cast<float*>(target));
@@ -107,7 +106,7 @@ bool TriangleSvd::compute(Engine& engine, const Block& triangle, bool vectors) {
 /// LAPACK neglects entries of up to some tens of eps, so it works in double precision for all scalars.
 bool TriangleSvd::computeOnHost(const Block& triangle) {
   if (realTypeOf(triangle.scalar) == ScalarType::Double) {
-    convert(m_input, triangle);
+    copyPiece(m_input, triangle);
     if (!m_lapack.svd(m_input, m_result)) return false;
   } else if (!computeWidened(triangle)) {
     return false;
