@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 #include <vector>
 
 #include "host/HostFactor.h"
@@ -121,12 +122,18 @@ class HostSubstitution {
     const Front front = m_symbolic.fronts[index];
     const Matrix panel = m_factor.panel(index);
     Scalar* own = m_unknowns.data + front.firstPivot;
+    if (m_factor.loneColumn(index) != nullptr) return eliminateOne(panel, own, 0, 1);
     Scalar* update = m_singleUpdates.data() + front.firstRow;
+    const auto sumOf = [&](int row) -> Scalar& { return row < front.pivots ? own[row] : update[row - front.pivots]; };
     std::fill_n(update, front.updateRows, Scalar(0));
     for (const int child : m_symbolic.tree.children[index]) {
-      const Scalar* from = m_singleUpdates.data() + m_symbolic.fronts[child].firstRow;
-      for (const int row : m_symbolic.rowsInParentOf(child))
-        (row < front.pivots ? own[row] : update[row - front.pivots]) += *from++;
+      if (const Scalar* column = m_factor.loneColumn(child)) {
+        const Scalar solved = m_unknowns.data[m_symbolic.fronts[child].firstPivot];
+        for (const int row : m_symbolic.rowsInParentOf(child)) sumOf(row) -= solved * conjugate(*column++);
+      } else {
+        const Scalar* from = m_singleUpdates.data() + m_symbolic.fronts[child].firstRow;
+        for (const int row : m_symbolic.rowsInParentOf(child)) sumOf(row) += *from++;
+      }
     }
     if (front.pivots <= kPanelWidth) {
       for (int pivot = 0; pivot < front.pivots; ++pivot) eliminateOne(panel, own, pivot, front.pivots);
@@ -140,8 +147,7 @@ class HostSubstitution {
       std::fill(sums.begin() + end, sums.end(), Scalar(0));
       for (int pivot = first; pivot < end; ++pivot) eliminateOne(panel, own, pivot, end);
       subtractColumns(sums.data() + end, panel.from(end, first), own + first, front.height() - end, end - first);
-      for (int row = end; row < front.height(); ++row)
-        (row < front.pivots ? own[row] : update[row - front.pivots]) += sums[row];
+      for (int row = end; row < front.height(); ++row) sumOf(row) += sums[row];
     }
   }
 
@@ -171,11 +177,15 @@ class HostSubstitution {
     const Front front = m_symbolic.fronts[index];
     const Matrix panel = m_factor.panel(index);
     Scalar* own = m_unknowns.data + front.firstPivot;
-    Scalar* known = m_singleUpdates.data() + front.firstRow;
-    const std::span<const int> rows = m_symbolic.rowsOf(index);
-    std::ranges::transform(rows, known, [&](int row) { return m_unknowns.data[row]; });
-    for (int pivot = 0; pivot < front.pivots; ++pivot)
-      own[pivot] -= dot(known, &panel(front.pivots, pivot), front.updateRows);
+    const auto solved = m_symbolic.rowsOf(index) | std::views::transform([&](int row) { return m_unknowns.data[row]; });
+    if (front.pivots == 1) {
+      own[0] -= dot(solved, &panel(1, 0), front.updateRows);
+    } else {
+      Scalar* known = m_singleUpdates.data() + front.firstRow;
+      std::ranges::copy(solved, known);
+      for (int pivot = 0; pivot < front.pivots; ++pivot)
+        own[pivot] -= dot(known, &panel(front.pivots, pivot), front.updateRows);
+    }
     for (int pivot = front.pivots - 1; pivot >= 0; --pivot) {
       const Scalar* diagonal = &panel(pivot, pivot);
       own[pivot] =
@@ -183,7 +193,7 @@ class HostSubstitution {
     }
   }
 
-  static Scalar dot(const Scalar* a, const Scalar* b, int count) {
+  static Scalar dot(const auto& a, const Scalar* b, int count) {
     constexpr int kLanes = 4;  // independent sums, which the compiler may not make by itself
     std::array<Scalar, kLanes> sums{};
     int k = 0;
