@@ -114,7 +114,8 @@ void copyStrided(void* to, std::size_t toPitch, const void* from, std::size_t fr
   constexpr std::size_t kLongestPitch = std::numeric_limits<int>::max();  // of a two-dimensional copy
   if (runs == 0 || bytes == 0) return;
   if (toPitch == bytes && fromPitch == bytes) return copy(to, from, bytes * runs, stream);
-  if (runs > 1 && toPitch <= kLongestPitch && fromPitch <= kLongestPitch) {
+  const auto suits2d = [&](std::size_t pitch) { return bytes <= pitch && pitch <= kLongestPitch; };
+  if (runs > 1 && suits2d(toPitch) && suits2d(fromPitch)) {
     return check(cudaMemcpy2DAsync(to, toPitch, from, fromPitch, bytes, runs, cudaMemcpyDefault, stream),
                  "copy a matrix");
   }

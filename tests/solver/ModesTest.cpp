@@ -96,6 +96,18 @@ TEST_P(Mixed, TakesColumnsWithGapsBetweenThem) {
   EXPECT_TRUE(solver.stats().singlePrecision);
 }
 
+TEST_P(Mixed, TakesOverlappingColumnsAsDoublePrecisionDoes) {
+  const Matrix a = lowerMatrix(mesh());
+  const Eigen::MatrixXd signal = randomDense<double>(a.rows() + 2, 1);
+  const Eigen::Map<const Eigen::MatrixXd, 0, Eigen::OuterStride<>> windows(signal.data(), a.rows(), 3,
+                                                                           Eigen::OuterStride<>(1));
+  for (const Options& chosen : {mixed(), options()}) {
+    Solver solver(chosen);
+    solver.compute(a);
+    EXPECT_EQ(Eigen::MatrixXd(solver.solve(windows)), Eigen::MatrixXd(solver.solve(Eigen::MatrixXd(windows))));
+  }
+}
+
 TEST_P(Mixed, FallsBackWhereSinglePrecisionCannotTell) {
   Solver solver(mixed());
   for (const double shift : {1e-12, -1e-12, 1e-9, -1e-9, 1.0}) {
