@@ -87,7 +87,6 @@ CUFACTOR_DEVICE void solveTile(const SolveArguments& arguments, const SolveTask&
 
   if (hasPivots) diagonal.startLoading(factor, shape, tile);
   prefetchStep(0);
-  prefetchStep(1);
   int mailbox = steps > 0 ? rows.solvedMailbox(tileOf(0)) : -1;
   if (hasPivots) diagonal.prepare();
   rows.gather();
@@ -104,7 +103,7 @@ CUFACTOR_DEVICE void solveTile(const SolveArguments& arguments, const SolveTask&
       couplings[k] = k < count ? directedAt<D>(entries) : Fragment<T>{};
       entries += kBlockEntries * (D == kForward ? 1 : lesser(firstOther + k + 1, shape.pivotBlocks));
     }
-    prefetchStep(step + 2);
+    prefetchStep(step + 1);  // any further ahead is slower on large fronts
     const int nextMailbox = step + 1 < steps ? rows.solvedMailbox(tileOf(step + 1)) : -1;
     const Vectors<T, Width> input(inputs + step % 2 * kTileBlocks);
     rows.receiveSolved(mailbox, input);
